@@ -1,0 +1,1 @@
+"""Documents, schemes and annotations as plain data, shared by the site and the file commands."""

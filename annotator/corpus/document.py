@@ -1,0 +1,108 @@
+"""A document and everyone's work on it. The fields are those of Spanwise JSONL.
+
+Offsets are Unicode code points into the text, end exclusive.
+"""
+
+import hashlib
+from bisect import bisect_left
+from itertools import pairwise
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from annotator.corpus.tokenizer import Range, split_sentences, split_tokens
+
+Origin = Literal["made", "accepted", "corrected"]
+Attributes = dict[str, str | bool | int | float]
+SPLITS = ("train", "dev", "test")
+
+
+class Span(Struct, omit_defaults=True, gc=False):
+    start: int
+    end: int
+    label: str
+    id: str = ""
+    # The pieces of a discontinuous span. `start` and `end` are then their hull.
+    fragments: tuple[Range, ...] = ()
+    attributes: Attributes | None = None
+    confidence: float | None = None
+    origin: Origin = "made"
+
+
+class Relation(Struct, omit_defaults=True, gc=False):
+    """Each end is a span's id or a token's index. A tree's root points at itself."""
+
+    source: str | int
+    target: str | int
+    label: str
+    id: str = ""
+    attributes: Attributes | None = None
+    confidence: float | None = None
+    origin: Origin = "made"
+
+
+class AnnotationSet(Struct, omit_defaults=True):
+    """One author's work on one document. An absent layer was not done; an empty one was."""
+
+    author: str
+    finished: bool = True
+    tags: dict[str, list[str | None]] = {}
+    spans: dict[str, list[Span]] = {}
+    relations: dict[str, list[Relation]] = {}
+    chains: dict[str, list[list[str]]] = {}
+    labels: dict[str, list[str]] = {}
+    # A model's confidence in each tag or document label, by layer.
+    confidence: dict[str, list[float | None]] = {}
+    # Layers begun since the set was finished, and not finished themselves.
+    drafts: list[str] = []
+    # The work as it stood when its author first saw anyone else's, if it has changed since.
+    independent: "AnnotationSet | None" = None
+
+    def layer_names(self) -> list[str]:
+        return [*self.tags, *self.spans, *self.relations, *self.chains, *self.labels]
+
+    def has_finished(self, layer: str) -> bool:
+        """Whether this set holds an answer for `layer` that counts."""
+        return self.finished and layer not in self.drafts and layer in self.layer_names()
+
+
+class Document(Struct, omit_defaults=True, kw_only=True):
+    name: str = ""
+    text: str
+    meta: dict[str, Any] = {}
+    split: str = ""
+    # None until first needed: see `tokenize`.
+    tokens: list[Range] | None = None
+    sentences: list[Range] | None = None
+    # The spelling of each token, where the text does not give it (German "zum" is zu + dem).
+    forms: list[str] | None = None
+    annotations: list[AnnotationSet] = []
+    # What a format holds beyond this model, under the format's name, for its writer to put back.
+    extras: dict[str, Any] = {}
+
+    def tokenize(self) -> tuple[list[Range], list[Range]]:
+        """The tokens and sentences, computing and keeping whichever are absent."""
+        if self.tokens is None:
+            self.tokens = split_tokens(self.text)
+        if self.sentences is None:
+            self.sentences = split_sentences(self.text, self.tokens)
+        return self.tokens, self.sentences
+
+    def words(self) -> list[str]:
+        """The spelling of each token."""
+        text = self.text
+        return self.forms or [text[start:end] for start, end in self.tokenize()[0]]
+
+    def sentence_slices(self) -> list[Range]:
+        """Each sentence as a range of token indexes. Every token is in exactly one."""
+        tokens, sentences = self.tokenize()
+        cuts = {0, len(tokens), *(bisect_left(tokens, (start,)) for start, _ in sentences)}
+        return list(pairwise(sorted(cuts)))
+
+    def work_of(self, author: str) -> AnnotationSet | None:
+        return next((work for work in self.annotations if work.author == author), None)
+
+
+def text_hash(text: str) -> str:
+    """Identifies a text without holding it."""
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,59 @@
+"""An edit is one small change to an annotation set, as the editor and the API send it."""
+
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from annotator.corpus.document import Attributes, Origin
+from annotator.corpus.errors import InputError
+from annotator.corpus.limits import MAX_EDITS_PER_BATCH
+from annotator.corpus.tokenizer import Range
+
+Key = Annotated[str, Meta(pattern=r"\A[^\x00-\x1f]{1,100}\Z")]
+T = TypeVar("T")
+
+
+class Edit(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    # Made by the client, so that sending an edit twice applies it once.
+    key: Key
+    op: Literal["add", "update", "delete", "tag", "label", "reject"]
+    layer: str
+    id: Key | None = None
+    label: str | None = None
+    start: int | None = None
+    end: int | None = None
+    fragments: tuple[Range, ...] | None = None
+    source: str | int | None = None
+    target: str | int | None = None
+    attributes: Attributes | None = None
+    tags: list[tuple[int, str | None]] | None = None
+    labels: list[str] | None = None
+    origin: Origin = "made"
+
+    def needs(self, value: T | None, field: str) -> T:
+        if value is None:
+            raise InputError(f"{self.op!r} on layer {self.layer!r} needs {field!r}")
+        return value
+
+
+class EditRefused(InputError):
+    def __init__(self, key: str | None, reason: str) -> None:
+        super().__init__(reason, f"edit {key!r}" if key else "")
+        self.key = key
+
+
+def parse_edits(edits: object) -> list[Edit]:
+    if not isinstance(edits, list):
+        raise EditRefused(None, 'the body must be {"edits": [...]}')
+    if len(edits) > MAX_EDITS_PER_BATCH:
+        raise EditRefused(None, f"a batch holds at most {MAX_EDITS_PER_BATCH:,} edits")
+    return [_parse_edit(edit) for edit in edits]
+
+
+def _parse_edit(edit: object) -> Edit:
+    try:
+        return msgspec.convert(edit, Edit)
+    except msgspec.ValidationError as error:
+        key = edit.get("key") if isinstance(edit, dict) else None
+        raise EditRefused(key if isinstance(key, str) else None, str(error)) from None

@@ -1,0 +1,101 @@
+"""Span layers: labelled stretches of text, which may nest, overlap or have gaps."""
+
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from annotator.corpus.document import AnnotationSet, Document, Span
+from annotator.corpus.edits import Edit
+from annotator.corpus.errors import InputError
+from annotator.corpus.kinds.marks import MarkKind
+from annotator.corpus.scheme import Layer
+
+
+class SpanKind(MarkKind[Span]):
+    name = "span"
+    editable = ("start", "end", "label", "fragments", "attributes")
+
+    def answers(self, work: AnnotationSet) -> dict[str, list[Span]]:
+        return work.spans
+
+    def check(self, layer: Layer, work: AnnotationSet, document: Document) -> None:
+        answer = work.spans[layer.name]
+        length = len(document.text)
+        for span in answer:
+            _check_offsets(span, length)
+        self.check_ids(answer)
+
+    def pack(self, answer: list[Span], layer: Layer) -> Any:
+        rows = []
+        for span, span_id in zip(answer, self.ids(answer), strict=True):
+            row: tuple[Any, ...] = (span.start, span.end, layer.ids[span.label], span_id)
+            rest = (span.fragments, span.attributes, span.confidence, span.origin)
+            rows.append(row if rest == ((), None, None, "made") else row + rest)
+        return rows
+
+    def unpack(self, packed: Any, layer: Layer) -> list[Span]:
+        spans = [Span(*row) for row in packed]
+        names: dict[Any, str] = layer.names
+        for span in spans:
+            span.label = names[span.label]
+            if span.fragments != ():
+                span.fragments = tuple((start, end) for start, end in span.fragments)
+        return spans
+
+    def made(self, edit: Edit) -> Span:
+        return Span(
+            edit.needs(edit.start, "start"),
+            edit.needs(edit.end, "end"),
+            edit.needs(edit.label, "label"),
+            edit.id or edit.key,
+            edit.fragments or (),
+            edit.attributes,
+            origin=edit.origin,
+        )
+
+    def updated(self, mark: Span, edit: Edit) -> Span:
+        span = super().updated(mark, edit)
+        if edit.fragments is None and (span.start, span.end) != (mark.start, mark.end):
+            span.fragments = ()
+        return span
+
+    def identity(self, mark: Span, layer: Layer) -> Hashable:
+        return mark.start, mark.end, mark.label, mark.fragments
+
+    def check_edited(
+        self, mark: Span, layer: Layer, work: AnnotationSet, document: Document
+    ) -> None:
+        layer.label(mark.label)
+        _check_offsets(mark, len(document.text))
+
+
+def _check_offsets(span: Span, length: int) -> None:
+    if span.start >= span.end:
+        raise InputError(f"the span {span.start} to {span.end} must end after it starts")
+    if span.start < 0 or span.end > length:
+        raise InputError(
+            f"the span {span.start} to {span.end} lies outside the text ({length} characters)"
+        )
+    if span.fragments:
+        edges = [edge for fragment in span.fragments for edge in fragment]
+        in_order = all(first <= second for first, second in pairwise(edges))
+        if not in_order or (edges[0], edges[-1]) != (span.start, span.end):
+            raise InputError(
+                f"the fragments of the span {span.start} to {span.end} must run in order "
+                "from its start to its end"
+            )
+
+
+def span_labels(work: AnnotationSet, layer: str) -> dict[str, str]:
+    """The label of each span in `layer` that can be pointed at, by id."""
+    return {span.id: span.label for span in work.spans.get(layer, ()) if span.id}
+
+
+def layer_holding(ids: Sequence[object], work: AnnotationSet) -> str:
+    """The span layer that `ids` point into."""
+    for holds in (all, any):
+        for layer in work.spans:
+            known = span_labels(work, layer)
+            if holds(span_id in known for span_id in ids):
+                return layer
+    raise InputError(f"no span has the id {ids[0]!r}")

@@ -1,0 +1,57 @@
+"""Token layers: one tag, or none yet, for each token."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.edits import Edit
+from annotator.corpus.errors import InputError
+from annotator.corpus.kinds.base import Kind
+from annotator.corpus.scheme import Layer
+
+Tags = list[str | None]
+_LABEL_ID = np.dtype("<u2")
+
+
+class TokenKind(Kind[str | None]):
+    name = "token"
+
+    def answers(self, work: AnnotationSet) -> dict[str, Tags]:
+        return work.tags
+
+    def empty(self, document: Document) -> Tags:
+        return [None] * len(document.tokenize()[0])
+
+    def labels(self, answer: Tags) -> Iterable[str]:
+        return [tag for tag in answer if tag is not None]
+
+    def relabelled(self, answer: Tags, names: Mapping[str, str]) -> Tags:
+        return [tag and names.get(tag, tag) for tag in answer]
+
+    def check(self, layer: Layer, work: AnnotationSet, document: Document) -> None:
+        tags, tokens = len(work.tags[layer.name]), len(document.tokenize()[0])
+        if tags != tokens:
+            raise InputError(f"there are {tags} tags for {tokens} tokens")
+
+    def pack(self, answer: Tags, layer: Layer) -> Any:
+        if layer.free_text:
+            return answer
+        ids = layer.ids | {None: 0}
+        return np.fromiter(map(ids.__getitem__, answer), _LABEL_ID, len(answer)).tobytes()
+
+    def unpack(self, packed: Any, layer: Layer) -> Tags:
+        if layer.free_text:
+            return list(packed)
+        return list(map(layer.names.get, np.frombuffer(packed, _LABEL_ID).tolist()))
+
+    def apply(self, edit: Edit, layer: Layer, work: AnnotationSet, document: Document) -> None:
+        if edit.op != "tag":
+            return super().apply(edit, layer, work, document)
+        answer = work.tags[layer.name]
+        for token, tag in edit.needs(edit.tags, "tags"):
+            if not 0 <= token < len(answer):
+                raise InputError(f"there is no token {token}: the document has {len(answer)}")
+            answer[token] = layer.label(tag).name if tag and not layer.free_text else tag or None
+        return None

@@ -1,0 +1,22 @@
+"""One layer of one annotation set as the bytes that the database stores."""
+
+import msgspec
+
+from annotator.corpus.document import AnnotationSet
+from annotator.corpus.kinds import KINDS
+from annotator.corpus.scheme import Layer
+
+
+def pack_answer(work: AnnotationSet, layer: Layer) -> bytes:
+    kind = KINDS[layer.kind]
+    packed = kind.pack(kind.answers(work)[layer.name], layer)
+    return msgspec.msgpack.encode((packed, work.confidence.get(layer.name)))
+
+
+def unpack_answer(content: bytes | memoryview, layer: Layer, work: AnnotationSet) -> None:
+    """Put the stored answer into `work`."""
+    kind = KINDS[layer.kind]
+    packed, confidence = msgspec.msgpack.decode(content)
+    kind.answers(work)[layer.name] = kind.unpack(packed, layer)
+    if confidence is not None:
+        work.confidence[layer.name] = confidence

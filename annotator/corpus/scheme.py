@@ -1,0 +1,207 @@
+"""A scheme says what can be annotated: layers, each with its labels."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import count
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.limits import MAX_LABELS, MAX_LAYERS, check_name
+
+LayerKind = Literal["token", "span", "relation", "chain", "document"]
+Scale = Literal["nominal", "ordinal", "interval", "ratio"]
+
+# What a relation layer joins when its ends are tokens, not the spans of another layer.
+TOKENS = "tokens"
+
+
+class Label(Struct, frozen=True, omit_defaults=True):
+    name: str
+    description: str = ""
+    example: str = ""
+    colour: Annotated[str, Meta(pattern="^(#[0-9a-fA-F]{6})?$")] = ""
+    key: Annotated[str, Meta(max_length=1)] = ""
+    # For relations: the span labels allowed at each end. None named means any.
+    sources: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    symmetric: bool = False
+    # Stored work refers to this, never to the name. It is 0 outside a project.
+    id: int = 0
+
+
+class Layer(Struct, frozen=True, omit_defaults=True, dict=True):
+    name: str
+    kind: LayerKind
+    labels: tuple[Label, ...] = ()
+    description: str = ""
+    # For relations and chains: the span layer whose spans they connect, or TOKENS.
+    joins: str = ""
+    # For spans: what the editor snaps a selection to.
+    unit: Literal["character", "token", "sentence"] = "token"
+    # For tokens and documents: any text is a value (a lemma, a comment), and there are no labels.
+    free_text: bool = False
+    # For documents: whether several labels may apply, and how their values compare.
+    multiple: bool = False
+    scale: Scale = "nominal"
+    id: int = 0
+
+    @cached_property
+    def by_name(self) -> dict[str, Label]:
+        return {label.name: label for label in self.labels}
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {label.name: label.id for label in self.labels}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return {label.id: label.name for label in self.labels}
+
+    def label(self, name: str) -> Label:
+        if name not in self.by_name:
+            raise InputError(
+                f"layer {self.name!r} has no label {name!r} (its labels: {listing(self.by_name)})"
+            )
+        return self.by_name[name]
+
+    def with_labels(self, labels: Iterable[Label]) -> "Layer":
+        """This layer plus those of `labels` whose names it lacks."""
+        new = {label.name: label for label in labels if label.name not in self.by_name}
+        return replace(self, labels=(*self.labels, *new.values())) if new else self
+
+
+class Scheme(Struct, frozen=True, dict=True):
+    layers: tuple[Layer, ...] = ()
+
+    @cached_property
+    def by_name(self) -> dict[str, Layer]:
+        return {layer.name: layer for layer in self.layers}
+
+    @cached_property
+    def by_id(self) -> dict[int, Layer]:
+        return {layer.id: layer for layer in self.layers}
+
+    def layer(self, name: str) -> Layer:
+        if name not in self.by_name:
+            raise InputError(f"there is no layer {name!r} (the layers: {listing(self.by_name)})")
+        return self.by_name[name]
+
+    def extended(self, layers: Iterable[Layer]) -> "Scheme":
+        """This scheme plus new layers, and plus new labels in the layers that it already has."""
+        merged = dict(self.by_name)
+        for layer in layers:
+            known = merged.setdefault(layer.name, layer)
+            if known.kind != layer.kind:
+                raise InputError(
+                    f"{layer.name!r} is already a {known.kind} layer, not a {layer.kind} layer"
+                )
+            if not known.free_text:
+                merged[layer.name] = known.with_labels(layer.labels)
+        return checked_scheme(merged.values())
+
+    def numbered(self) -> "Scheme":
+        """This scheme with an id for each layer and label that has none."""
+        layer_ids = count(max(self.by_id, default=0) + 1)
+        layers = []
+        for layer in self.layers:
+            label_ids = count(max(layer.names, default=0) + 1)
+            labels = tuple(replace(one, id=one.id or next(label_ids)) for one in layer.labels)
+            layers.append(replace(layer, id=layer.id or next(layer_ids), labels=labels))
+        return Scheme(tuple(layers))
+
+    def public(self) -> list[dict[str, Any]]:
+        """The layers as JSONL and the API give them: no ids, and a bare label as its name."""
+        layers: list[dict[str, Any]] = msgspec.json.decode(msgspec.json.encode(self.layers))
+        for layer in layers:
+            labels = layer.get("labels", [])
+            for part in (layer, *labels):
+                part.pop("id", None)
+            layer["labels"] = [label if len(label) > 1 else label["name"] for label in labels]
+        return layers
+
+
+def choose_layer(layers: Iterable[Layer], name: str | None) -> Layer:
+    """The layer called `name` among those that fit a task, or the only one that fits."""
+    fitting = {layer.name: layer for layer in layers}
+    if name in fitting:
+        return fitting[name]
+    if name:
+        raise InputError(f"no layer {name!r} fits (those that do: {listing(fitting)})")
+    if not fitting:
+        raise InputError("no layer fits: the input has no annotations that this can use")
+    if len(fitting) > 1:
+        raise InputError(f"several layers fit, so name one: {listing(fitting)}")
+    return next(iter(fitting.values()))
+
+
+def parse_scheme(layers: object) -> Scheme:
+    """The scheme for `layers` as JSONL and the API give them."""
+    if not isinstance(layers, list):
+        raise InputError("layers must be a list")
+    parsed = []
+    for number, layer in enumerate(layers, 1):
+        try:
+            parsed.append(msgspec.convert(_spelled_out(layer), Layer))
+        except msgspec.ValidationError as error:
+            raise InputError(f"layer {number}: {error}") from None
+    return checked_scheme(parsed)
+
+
+def _spelled_out(layer: object) -> object:
+    """A layer with each label as an object, and without ids, which only a project gives out."""
+    if not isinstance(layer, dict) or not isinstance(labels := layer.get("labels", []), list):
+        return layer
+    named = [{"name": str(one)} if type(one) in (str, int, float) else one for one in labels]
+    unnumbered = [one | {"id": 0} if isinstance(one, dict) else one for one in named]
+    return layer | {"id": 0, "labels": unnumbered}
+
+
+def checked_scheme(layers: Iterable[Layer]) -> Scheme:
+    """A scheme of `layers`, with what each one joins filled in. Raises InputError if unsound."""
+    scheme = Scheme(tuple(layers))
+    if len(scheme.layers) > MAX_LAYERS:
+        raise InputError(f"a scheme has at most {MAX_LAYERS} layers")
+    _check_names([layer.name for layer in scheme.layers], "layer")
+    if TOKENS in scheme.by_name:
+        raise InputError(f"a layer cannot be called {TOKENS!r}")
+    for layer in scheme.layers:
+        _check_layer(layer)
+    return Scheme(tuple(_joined(layer, scheme) for layer in scheme.layers))
+
+
+def _check_names(names: list[str], what: str) -> None:
+    seen = set()
+    for name in names:
+        check_name(name, f"the {what} name")
+        if name in seen:
+            raise InputError(f"the {what} {name!r} appears twice")
+        seen.add(name)
+
+
+def _check_layer(layer: Layer) -> None:
+    if len(layer.labels) > MAX_LABELS:
+        raise InputError(f"layer {layer.name!r} has more than {MAX_LABELS:,} labels")
+    if layer.free_text and (layer.labels or layer.kind not in ("token", "document")):
+        raise InputError(
+            f"layer {layer.name!r}: free text is for token and document layers without labels"
+        )
+    _check_names([label.name for label in layer.labels], f"{layer.name} label")
+
+
+def _joined(layer: Layer, scheme: Scheme) -> Layer:
+    if layer.kind not in ("relation", "chain"):
+        return layer
+    spans = [other.name for other in scheme.layers if other.kind == "span"]
+    if layer.joins in spans:
+        return layer
+    if not layer.joins and len(spans) == 1:
+        return replace(layer, joins=spans[0])
+    on_tokens = [TOKENS, *(other.name for other in scheme.layers if other.kind == "token")]
+    if layer.kind == "relation" and (layer.joins in on_tokens or not (layer.joins or spans)):
+        return replace(layer, joins=TOKENS)
+    choices = [*spans, TOKENS] if layer.kind == "relation" else spans
+    raise InputError(f'layer {layer.name!r} needs "joins" to be one of: {listing(choices)}')

@@ -1,0 +1,46 @@
+"""Penn-style tokens and sentences, as offsets into a text."""
+
+from bisect import bisect_left
+from itertools import pairwise
+
+import regex
+import sentencex
+
+Range = tuple[int, int]
+
+# Scripts written without spaces have no words that a pattern could find.
+_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
+_NEGATION = r"(?i:n['’]t)\b"
+_CLITIC = r"(?i:['’](?:s|m|d|ll|re|ve))\b"
+_ABBREVIATIONS = (
+    "Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Gen|Sen|Rep|Gov|Inc|Corp|Co|Ltd|Ave|vs|approx"
+    "|Jan|Feb|Aug|Sept?|Oct|Nov|Dec"
+)
+# Every repeat is bounded: an unbounded one takes quadratic time on unbroken text.
+_TOKEN = regex.compile(
+    rf"""
+      (?!(?i:cannot|gonna|wanna|gotta)\b) [A-Za-z]{{2,60}}+ (?=[ ,]|\r?\n)  # most words, quickly
+    | (?:https?://|www\.) [^\s<>"]{{0,2000}} [\w/=#]
+    | [\w.+\-]{{1,64}}+ @ [\w\-]{{1,63}}+ (?:\.[\w\-]{{1,63}}+){{0,8}}
+    | [A-Za-z][\w\-]{{0,62}}+ \. (?:com|org|net|edu|gov|docx?|pdf|xlsx?|html?)\b
+    | (?:[A-Za-z]\.){{2,8}} | (?:{_ABBREVIATIONS})\. | etc\.(?![ ]?(?:[A-Z]|$)) | [A-HJ-Z]\.(?=[ ])
+    | \d{{1,20}}+ (?:[.,:/]\d{{1,20}}+){{1,8}} | \d{{3}}-(?:\d{{3}}-)?\d{{4}}\b
+    | (?i:can(?=not\b)|(?:gon|wan)(?=na\b)|got(?=ta\b)) | {_NEGATION} | (?<=\w){_CLITIC}
+    | (?i:(?:e|re|co|non|anti|pre|post|mid|semi|multi|ex)-(?=\p{{L}}))?
+      (?:(?!{_NEGATION}){_LETTER} | (?<=\p{{L}})(?!{_CLITIC})['’](?=\p{{L}})){{1,200}}
+    | [:;]-?[()DP](?!\w) | [.!?]{{2,200}} | (?P<mark>[\-*=_~+<>])(?P=mark){{1,200}}
+    | (?!\s)\X
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+
+
+def split_tokens(text: str) -> list[Range]:
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def split_sentences(text: str, tokens: list[Range]) -> list[Range]:
+    """Sentences that begin and end on `tokens` and together hold them all."""
+    starts = (found["start_index"] for found in sentencex.get_sentence_boundaries("en", text))
+    cuts = sorted({0, len(tokens), *(bisect_left(tokens, (start,)) for start in starts)})
+    return [(tokens[first][0], tokens[past - 1][1]) for first, past in pairwise(cuts)]
