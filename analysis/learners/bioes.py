@@ -1,0 +1,71 @@
+"""Spans as one tag for each token: Begin, Inside, End, Single or Outside."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.learners.text import longest_first
+from annotator.corpus.document import Document, Span
+from annotator.corpus.tokenizer import Range
+
+OUTSIDE = "O"
+
+
+def tags_for(label: str) -> list[str]:
+    return [f"{part}-{label}" for part in "BIES"]
+
+
+def spans_to_tags(spans: list[Span], document: Document) -> list[str]:
+    """Spans grow to whole tokens, the longer wins an overlap, and a sentence's end cuts one."""
+    tokens = document.tokenize()[0]
+    touched = sorted(
+        (bisect_right(tokens, start, key=itemgetter(1)), bisect_left(tokens, (end,)), span.label)
+        for span in spans
+        for start, end in span.fragments or [(span.start, span.end)]
+    )
+    cuts = [first for first, _ in document.sentence_slices()]
+    tags = [OUTSIDE] * len(tokens)
+    for first, past, label in longest_first(touched, len(tokens)):
+        begin, inside, last, single = tags_for(label)
+        inner_cuts = cuts[bisect_right(cuts, first) : bisect_left(cuts, past)]
+        for start, end in pairwise([first, *inner_cuts, past]):
+            size = end - start
+            tags[start:end] = [single] if size == 1 else [begin, *[inside] * (size - 2), last]
+    return tags
+
+
+def tags_to_spans(tags: Sequence[str], tokens: list[Range]) -> list[Span]:
+    """A tag that continues nothing begins a span, so that any sequence can be read."""
+    spans: list[Span] = []
+    previous = OUTSIDE
+    for tag, (start, end) in zip(tags, tokens, strict=True):
+        if tag != OUTSIDE:
+            if _needs(tag) and _needs(tag) == _leaves_open(previous):
+                spans[-1].end = end
+            # The words of a multiword token share a range, which only one span can have.
+            elif not spans or spans[-1].end <= start:
+                spans.append(Span(start, end, tag[2:]))
+            else:
+                continue
+        previous = tag
+    return spans
+
+
+def may_follow(tags: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether the tag of each column may come after the tag of each row."""
+    allowed: NDArray[np.bool_] = np.equal.outer(
+        np.array([_leaves_open(tag) for tag in tags]), np.array([_needs(tag) for tag in tags])
+    )
+    return allowed
+
+
+def _leaves_open(tag: str) -> str:
+    return tag[2:] if tag[0] in "BI" else ""
+
+
+def _needs(tag: str) -> str:
+    return tag[2:] if tag[0] in "IE" else ""

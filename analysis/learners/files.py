@@ -1,0 +1,82 @@
+"""Model files: gzipped MessagePack. They hold data only, so loading one runs nobody's code."""
+
+import gzip
+import zlib
+from io import BytesIO
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+
+from analysis.learners.model import Model
+from analysis.learners.rules import RulesModel
+from analysis.learners.training import LEARNERS
+from annotator.corpus.errors import InputError, listing, located
+from annotator.corpus.scheme import Layer, checked_scheme
+
+BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
+VERSION = 1
+MAX_MODEL_BYTES = 128 * 2**20
+
+
+class _Header(Struct):
+    spanwise_model: int
+
+
+class _File(_Header):
+    learner: str
+    layer: Layer
+    trained_on: list[str]
+    parameters: Raw
+
+
+def dumps(model: Model) -> bytes:
+    """The model as a file. The same model always gives the same bytes."""
+    parameters = Raw(msgspec.msgpack.encode(model.parameters))
+    file = _File(VERSION, model.learner, model.layer, sorted(model.trained_on), parameters)
+    content = msgspec.msgpack.encode(file)
+    _check_size(content)
+    return gzip.compress(content, compresslevel=6, mtime=0)
+
+
+def loads(data: bytes) -> Model:
+    _check_size(data)
+    try:
+        content = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_MODEL_BYTES + 1)
+        _check_size(content)
+        return _decode(content)
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
+        raise InputError("this is not a Spanwise model file, or it is damaged") from None
+
+
+def load(name_or_path: str) -> Model:
+    """The built-in model of that name, or else the model in that file."""
+    with located(name_or_path):
+        try:
+            with BUILT_IN.get(name_or_path, Path(name_or_path)).open("rb") as file:
+                return loads(file.read(MAX_MODEL_BYTES + 1))
+        except OSError as error:
+            raise InputError(
+                f"cannot read the model: {error.strerror} (built-in models: {listing(BUILT_IN)})"
+            ) from None
+
+
+def _decode(content: bytes) -> Model:
+    version = msgspec.msgpack.decode(content, type=_Header).spanwise_model
+    if version != VERSION:
+        raise InputError(
+            f"the model file has version {version}, and this Spanwise reads version {VERSION}: "
+            "upgrade Spanwise, or train the model again"
+        )
+    file = msgspec.msgpack.decode(content, type=_File)
+    model = {RulesModel.learner: RulesModel, **LEARNERS}.get(file.learner)
+    if model is None:
+        raise InputError(f"this Spanwise has no learner {file.learner[:30]!r}: upgrade it")
+    [layer] = checked_scheme([file.layer]).layers
+    parameters = msgspec.msgpack.decode(file.parameters, type=model.parameters_type)
+    return model(layer, parameters, frozenset(file.trained_on))
+
+
+def _check_size(content: bytes) -> None:
+    if len(content) > MAX_MODEL_BYTES:
+        raise InputError(f"a model holds at most {MAX_MODEL_BYTES // 2**20} MB")

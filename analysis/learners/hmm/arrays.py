@@ -1,0 +1,48 @@
+"""Array types and operations that the parts of the HMM share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float32]
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each run begins when runs of these sizes are laid end to end."""
+    return np.cumsum(sizes) - sizes
+
+
+def runs(starts: Ints, sizes: Ints) -> Ints:
+    """The ranges from each start, of each size, laid end to end."""
+    indexes = np.repeat(starts - starts_of(sizes), sizes)
+    indexes += np.arange(len(indexes))
+    return indexes
+
+
+class CountTable:
+    """How often each outcome was seen in each context, held sparsely."""
+
+    def __init__(self, contexts: Ints, outcomes: Ints, counts: Ints, size: int) -> None:
+        """Contexts are below `size`. Asking for context -1 gives one that was never seen."""
+        width = int(outcomes.max(initial=0)) + 1
+        cells, cell_of = np.unique(contexts * width + outcomes, return_inverse=True)
+        cell_contexts, self._outcomes = np.divmod(cells, width)
+        self._counts = np.bincount(cell_of, counts).astype(np.float32)
+        self._kinds = np.bincount(cell_contexts, minlength=size + 1)
+        self._starts = starts_of(self._kinds)
+        self.totals = np.bincount(contexts, counts, size + 1).astype(np.float32)
+
+    def refine(self, estimates: Floats, contexts: Ints, caution: float) -> Floats:
+        """Move each row of probabilities towards what was seen in its context, in place.
+
+        This is Witten-Bell smoothing: the old estimate counts as `caution` observations for
+        each different outcome that the context has had.
+        """
+        kinds = self._kinds[contexts]
+        weight = (caution * np.maximum(kinds, 1)).astype(np.float32)
+        total = self.totals[contexts] + weight
+        estimates *= (weight / total)[:, None]
+        rows = np.repeat(np.arange(len(contexts)), kinds)
+        cells = runs(self._starts[contexts], kinds)
+        estimates[rows, self._outcomes[cells]] += self._counts[cells] / total[rows]
+        return estimates

@@ -1,0 +1,90 @@
+"""Tokens as the HMM sees them."""
+
+import re
+from array import array
+from collections import defaultdict
+from itertools import count
+
+import numpy as np
+
+from analysis.learners.hmm.arrays import Ints, starts_of
+from analysis.learners.text import straighten
+from annotator.corpus.document import Document
+
+# Longer sentences are cut, which bounds the memory that decoding one takes.
+MAX_SENTENCE_LENGTH = 2_000
+MAX_WORD_LENGTH = 40
+CASES = ("lower", "title", "upper")
+
+_EMAIL = re.compile(r".@|@.*\.")
+_URL = re.compile(r"://|^www\.|\w\.(?:com|org|net|edu|gov)\b|\.[a-z]{2,4}/", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
+_LONG_RUN = re.compile(r"(.)\1+")
+
+
+def spelling(token: str) -> str:
+    """The token with nothing left that tells one address or long number from another."""
+    if len(token) > MAX_WORD_LENGTH:
+        token = token[: MAX_WORD_LENGTH // 2] + token[-MAX_WORD_LENGTH // 2 :]
+    if token.isalpha():
+        return token
+    if _EMAIL.search(token):
+        return "<e-mail>"
+    if _URL.search(token):
+        return "<url>"
+    masked, digits = _DIGIT.subn("0", token)
+    return straighten(masked if digits > 2 else token)
+
+
+def case_of(word: str) -> int:
+    """An index into CASES."""
+    if not word[:1].isupper():
+        return 0
+    return 2 if len(word) > 1 and word.isupper() else 1
+
+
+def shape_of(word: str) -> str:
+    """The kinds of character in the word: "Xx-d" for "Covid-19"."""
+    if word.isalpha():
+        if word.islower():
+            return "x"
+        if word.istitle():
+            return "Xx" if len(word) > 1 else "X"
+    return _LONG_RUN.sub(r"\1", "".join(map(_kind_of, word)))[:6]
+
+
+def _kind_of(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x" if character.islower() else "o"
+    return "d" if character.isdigit() else character
+
+
+class Sentences:
+    """The tokens of many documents, as numbers."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._tokens = array("i")
+        self._lengths: list[int] = []
+
+    def add(self, document: Document) -> None:
+        self._tokens.extend(map(self._numbers.__getitem__, document.words()))
+        for first, past in document.sentence_slices():
+            whole, rest = divmod(past - first - 1, MAX_SENTENCE_LENGTH)
+            self._lengths += [MAX_SENTENCE_LENGTH] * whole + [rest + 1]
+
+    def arrays(self) -> tuple[list[str], Ints, Ints]:
+        """The words in sorted order, each token's *form*, and each sentence's length.
+
+        A form is twice the word's index, plus one for a capital that opens a sentence, which says
+        less about a word than a capital elsewhere.
+        """
+        spellings = [spelling(token) for token in self._numbers]
+        words = sorted(set(spellings))
+        index = {word: number for number, word in enumerate(words)}
+        tokens = np.array([index[word] for word in spellings], np.intp)[np.asarray(self._tokens)]
+        lengths = np.array(self._lengths, np.intp)
+        openers = starts_of(lengths)
+        forms = 2 * tokens
+        forms[openers] += np.array([word[:1].isupper() for word in words], bool)[tokens[openers]]
+        return words, forms, lengths
