@@ -1,0 +1,20 @@
+"""Read and write corpora. A new format is one module here and one entry in registry.FORMATS."""
+
+from annotator.formats.base import Format, ReadOptions
+from annotator.formats.corpora import Corpus, read_corpus, read_pairs
+from annotator.formats.reading import Reading
+from annotator.formats.registry import FORMATS
+from annotator.formats.writing import Written, write_path, write_stream
+
+__all__ = [
+    "FORMATS",
+    "Corpus",
+    "Format",
+    "ReadOptions",
+    "Reading",
+    "Written",
+    "read_corpus",
+    "read_pairs",
+    "write_path",
+    "write_stream",
+]

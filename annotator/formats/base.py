@@ -1,0 +1,62 @@
+"""What a format provides, and what its reader and writer are given."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from annotator.corpus.authors import GOLD
+from annotator.corpus.document import Document
+from annotator.corpus.inventory import Inventory
+from annotator.corpus.scheme import Scheme
+from annotator.formats.files import InputFile
+
+Notes = Counter[str]
+# Each document with the line that it starts on, or 0 where it is a whole file.
+Found = Iterator[tuple[int, Document]]
+# A path inside the output, and the content in pieces.
+OutputFile = tuple[str, Iterable[bytes]]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str = ""
+    encoding: str = ""
+    # What makes a document in plain text: "file", "line" or "paragraph".
+    text_unit: str = "file"
+    # Whose work it is where the input names no annotator.
+    author: str = GOLD
+
+
+@dataclass
+class ReadContext:
+    """What the readers of one input share."""
+
+    options: ReadOptions
+    inventory: Inventory
+    notes: Notes
+    names_annotators: bool = False
+
+    def author_of(self, file: InputFile) -> str:
+        return file.author or self.options.author
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    summary: str
+    suffix: str
+    recognises: Callable[[InputFile], bool]
+    # Leaves a document's name empty where the file gives none.
+    read: Callable[[InputFile, ReadContext], Found]
+    write: Callable[[Scheme, Iterable[Document], Notes], Iterator[OutputFile]] | None = None
+    # The writer is called for each author, with documents that hold no one else's work and that
+    # it may go through more than once.
+    one_author: bool = False
+    file_per_document: bool = False
+    # For formats whose files belong together: the files of an input without their companions.
+    arrange: Callable[[list[InputFile]], list[InputFile]] = list
+
+    @property
+    def writable(self) -> bool:
+        return self.write is not None

@@ -1,0 +1,216 @@
+"""Spanwise JSONL, the lossless format: an optional header line, then a document on each line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from annotator.corpus.document import AnnotationSet, Document, Relation, Span
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.scheme import Scheme, parse_scheme
+from annotator.formats.base import Format, Found, Notes, OutputFile, ReadContext
+from annotator.formats.files import InputFile
+from annotator.formats.foreign import ANNOTATION_KEYS, refuse_foreign_record
+
+VERSION = 1
+MAX_NESTING = 50
+
+_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_NEXT = re.compile(r"[^\s,]")
+_TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep"
+
+
+def _outline(model: type[msgspec.Struct], **parts: Any) -> type[msgspec.Struct]:
+    """A type that checks only that an object has no keys but those of `model`."""
+    fields = [(name, parts.get(name, msgspec.Raw), None) for name in model.__struct_fields__]
+    return msgspec.defstruct(model.__name__, fields, forbid_unknown_fields=True, gc=False)
+
+
+_WORK_OUTLINE: Any = _outline(
+    AnnotationSet,
+    spans=dict[str, list[_outline(Span)]],  # type: ignore[misc]
+    relations=dict[str, list[_outline(Relation)]],  # type: ignore[misc]
+)
+_OUTLINE = msgspec.json.Decoder(_outline(Document, annotations=list[_WORK_OUTLINE]))
+_DOCUMENT = msgspec.json.Decoder(Document)
+
+
+def recognises(file: InputFile) -> bool:
+    return file.suffix in (".jsonl", ".ndjson", ".json") or bool(_START.match("".join(file.head)))
+
+
+def read(file: InputFile, context: ReadContext) -> Found:
+    for line, source in _records(file):
+        try:
+            document = _parse(source, file, context)
+        except (msgspec.DecodeError, RecursionError, InputError) as error:
+            raise _explained(error, file.place(line)) from None
+        if document:
+            yield line, document
+
+
+def _explained(error: Exception, place: str) -> InputError:
+    if isinstance(error, InputError):
+        error.place = place
+        return error
+    if isinstance(error, RecursionError):
+        return InputError(_TOO_DEEP, place)
+    if isinstance(error, msgspec.ValidationError):
+        return InputError(f"this is not a Spanwise document: {error}", place)
+    return InputError(f"this is not valid JSON: {error}", place)
+
+
+def _records(file: InputFile) -> Iterator[tuple[int, str]]:
+    """The source of each JSON object, with its line."""
+    start = [line.strip() for line in file.head if line.strip()][:2]
+    if start and (start[0].startswith("[") or not all(line.endswith("}") for line in start)):
+        return _laid_out_records(file)
+    return ((number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
+
+
+def _laid_out_records(file: InputFile) -> Iterator[tuple[int, str]]:
+    """Objects that run over several lines, or stand in a list."""
+    text = file.text().rstrip()
+    start = len(text) - len(text.lstrip())
+    if text.startswith("[", start) and text.endswith("]"):
+        text, start = text[:-1], start + 1
+    decoder = json.JSONDecoder()
+    line, counted = 1, 0
+    while following := _NEXT.search(text, start):
+        start = following.start()
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            end = decoder.raw_decode(text, start)[1]
+        except (ValueError, RecursionError) as error:
+            raise _explained(error, file.place(line)) from None
+        yield line, text[start:end]
+        start = end
+
+
+def _parse(source: str, file: InputFile, context: ReadContext) -> Document | None:
+    try:
+        _OUTLINE.decode(source)
+        document = _DOCUMENT.decode(source)
+        context.names_annotators |= bool(document.annotations)
+    except msgspec.ValidationError:
+        record = msgspec.json.decode(source)
+        if not isinstance(record, dict):
+            raise InputError('each line must be an object, such as {"text": "..."}') from None
+        if "spanwise" in record and "text" not in record:
+            _read_header(record, context)
+            return None
+        refuse_foreign_record(record)
+        document = msgspec.convert(_tidied(record, file, context), Document)
+    if document.meta or document.extras:
+        _check_nesting([document.meta, document.extras])
+    return document
+
+
+def _read_header(header: dict[str, Any], context: ReadContext) -> None:
+    version = header["spanwise"]
+    if type(version) not in (int, float) or version < 1:
+        raise InputError(f'"spanwise" must be the version of the format, such as {VERSION}')
+    if version > VERSION:
+        raise InputError(
+            f"this is version {version} of Spanwise JSONL, and this Spanwise reads version "
+            f"{VERSION}: upgrade it"
+        )
+    context.inventory.declare(parse_scheme(header.get("layers", [])).layers, closed=True)
+
+
+def _check_nesting(level: list[Any]) -> None:
+    for _ in range(MAX_NESTING):
+        inside = (one.values() if isinstance(one, dict) else one for one in level)
+        level = [one for one in chain.from_iterable(inside) if isinstance(one, dict | list)]
+        if not level:
+            return
+    raise InputError(_TOO_DEEP)
+
+
+def _tidied(record: dict[str, Any], file: InputFile, context: ReadContext) -> dict[str, Any]:
+    """A record as people's scripts write it, put into the exact form."""
+    if "text" not in record:
+        raise InputError(f'a document needs "text" (this one has: {listing(record)})')
+    unknown = {
+        key: record.pop(key) for key in list(record) if key not in Document.__struct_fields__
+    }
+    record = {key: value for key, value in record.items() if value is not None or key == "text"}
+    for key in ANNOTATION_KEYS.intersection(unknown):
+        context.notes[f"field {key!r} kept as metadata, not read as annotations"] += 1
+    if isinstance(meta := record.get("meta", {}), dict):
+        record["meta"] = unknown | meta
+    _spell(record, "name")
+    for work in _objects(record.get("annotations")):
+        context.names_annotators |= work.get("author") is not None
+        _tidy_work(work, context.author_of(file), context.notes)
+    return record
+
+
+def _tidy_work(work: dict[str, Any], author: str, notes: Notes) -> None:
+    _drop_unknown(work, AnnotationSet, notes)
+    work.setdefault("author", author)
+    _spell(work, "author")
+    for field in ("labels", "tags"):
+        if isinstance(answers := work.get(field), dict):
+            for layer, answer in answers.items():
+                values = answer if isinstance(answer, list) or answer is None else [answer]
+                answers[layer] = values and [_spelled(value) for value in values]
+    for field, model in (("spans", Span), ("relations", Relation)):
+        if isinstance(answers := work.get(field), dict):
+            for mark in chain.from_iterable(map(_objects, answers.values())):
+                _drop_unknown(mark, model, notes)
+                _spell(mark, "label")
+
+
+def _drop_unknown(part: dict[str, Any], model: type[msgspec.Struct], notes: Notes) -> None:
+    for key in list(part):
+        if key not in model.__struct_fields__:
+            notes[f"unknown field {key[:40]!r} in annotations left out"] += 1
+        elif part[key] is None:
+            del part[key]
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+
+
+def _spell(part: dict[str, Any], key: str) -> None:
+    if key in part:
+        part[key] = _spelled(part[key])
+
+
+def _spelled(value: object) -> object:
+    return json.dumps(value) if isinstance(value, int | float) else value
+
+
+def write(scheme: Scheme, documents: Iterable[Document], notes: Notes) -> Iterator[OutputFile]:
+    header = {"spanwise": VERSION, "layers": scheme.public()}
+    records = chain([header], map(_record, documents))
+    yield "corpus.jsonl", (msgspec.json.encode(record) + b"\n" for record in records)
+
+
+def _record(document: Document) -> Document:
+    return replace(document, annotations=[_work_record(work) for work in document.annotations])
+
+
+def _work_record(work: AnnotationSet) -> dict[str, Any]:
+    """The set with "finished" spelled out, so that no script need know the default."""
+    record = {key: value for key, value in asdict(work).items() if value or key == "finished"}
+    if work.independent:
+        record["independent"] = _work_record(work.independent)
+    return record
+
+
+FORMAT = Format(
+    "jsonl",
+    "Spanwise JSONL",
+    "Everything, without loss: the scheme, the texts and every author's work on every layer.",
+    ".jsonl",
+    recognises,
+    read,
+    write,
+)

@@ -1,0 +1,53 @@
+"""Count what a format cannot hold, so that no writer drops anything silently."""
+
+from collections.abc import Collection
+
+from annotator.corpus.document import AnnotationSet, Document, Relation, Span
+from annotator.corpus.kinds import KINDS
+from annotator.formats.base import Notes
+
+
+def note(notes: Notes, phrase: str, count: int = 1) -> None:
+    """Count `phrase`, without listing one that never happened."""
+    if count:
+        notes[phrase] += count
+
+
+def note_losses(
+    document: Document,
+    notes: Notes,
+    layers: Collection[str],
+    *,
+    extra: str = "",
+    attributes: bool = False,
+) -> None:
+    """Count all that lies beyond the labels of `layers` and the writer's own `extra`."""
+    note(notes, "document's metadata or split left out", bool(document.meta or document.split))
+    for name in document.extras.keys() - {extra}:
+        notes[f"document's details that only {name} holds left out"] += 1
+    for work in document.annotations:
+        _note_work(work, notes, layers, attributes)
+
+
+def _note_work(
+    work: AnnotationSet, notes: Notes, layers: Collection[str], attributes: bool
+) -> None:
+    for kind in KINDS.values():
+        for layer, answer in kind.answers(work).items():
+            if layer not in layers:
+                count = len(answer) - answer.count(None)
+                note(notes, f"annotation in the layer {layer!r} left out", count)
+    if not (written := [layer for layer in work.layer_names() if layer in layers]):
+        return
+    unfinished = not all(work.has_finished(layer) for layer in written)
+    note(notes, "unfinished annotation set written as if finished", unfinished)
+    note(notes, "independent copy of an annotation set left out", bool(work.independent))
+    marks: list[Span | Relation] = []
+    scores = 0
+    for layer in written:
+        marks += work.spans.get(layer) or work.relations.get(layer) or ()
+        scores += sum(score is not None for score in work.confidence.get(layer, ()))
+    scores += sum(mark.confidence is not None or mark.origin != "made" for mark in marks)
+    note(notes, "annotation's confidence or origin left out", scores)
+    if not attributes:
+        note(notes, "attribute left out", sum(len(mark.attributes or ()) for mark in marks))

@@ -1,0 +1,21 @@
+"""The formats, and which one a file is in."""
+
+from annotator.corpus.errors import InputError, listing
+from annotator.formats import jsonl, text
+from annotator.formats.base import Format
+from annotator.formats.files import InputFile
+from annotator.formats.foreign import refuse_foreign_file
+
+# A file is in the first format that recognises it, so plain text comes last.
+FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in (jsonl, text)}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f"there is no format {name!r} (the formats: {listing(FORMATS)})")
+    return FORMATS[name]
+
+
+def recognise(file: InputFile) -> Format:
+    refuse_foreign_file(file)
+    return next(format for format in FORMATS.values() if format.recognises(file))

@@ -1,0 +1,55 @@
+"""Plain text: a document for each file, line or paragraph."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from annotator.corpus.document import Document
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.scheme import Scheme
+from annotator.formats.base import Format, Found, Notes, OutputFile, ReadContext
+from annotator.formats.files import InputFile
+from annotator.formats.losses import note_losses
+from annotator.formats.names import FileStems
+
+_UNITS = ("file", "line", "paragraph")
+
+
+def read(file: InputFile, context: ReadContext) -> Found:
+    unit = context.options.text_unit
+    if unit not in _UNITS:
+        raise InputError(f"there is no text unit {unit!r} (the units: {listing(_UNITS)})")
+    if unit == "file":
+        if (text := file.text()).strip():
+            yield 0, Document(text=text)
+        else:
+            context.notes["empty file skipped"] += 1
+        return
+    numbered = enumerate(file.lines(newline=""), 1)
+    for filled, run in groupby(numbered, key=lambda line: bool(line[1].strip())):
+        if filled:
+            for lines in [list(run)] if unit == "paragraph" else ([line] for line in run):
+                yield lines[0][0], Document(text="".join(line for _, line in lines).rstrip("\r\n"))
+
+
+def write(scheme: Scheme, documents: Iterable[Document], notes: Notes) -> Iterator[OutputFile]:
+    stems = FileStems(notes)
+    for document in documents:
+        note_losses(document, notes, ())
+        yield f"{stems.stem(document.name)}.txt", [encoded(document.text)]
+
+
+def encoded(text: str) -> bytes:
+    """UTF-8. A text that itself starts with a byte order mark gets another, for readers to drop."""
+    return text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8")
+
+
+FORMAT = Format(
+    "text",
+    "Plain text",
+    "The texts alone, exactly as they are, without annotations.",
+    ".txt",
+    lambda file: True,
+    read,
+    write,
+    file_per_document=True,
+)

@@ -1,0 +1,134 @@
+"""Write documents in a format: as one file, or as several in a zip or a folder."""
+
+import gzip
+import shutil
+import tempfile
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO
+
+from annotator.corpus.authors import GOLD
+from annotator.corpus.document import Document
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.scheme import Scheme
+from annotator.formats.base import Notes, OutputFile
+from annotator.formats.names import AUTHORS_FOLDER, FileStems
+from annotator.formats.registry import FORMATS
+from annotator.formats.spool import Spool
+
+
+@dataclass
+class Written:
+    # Such as ".conllu" or ".zip", and empty for a folder.
+    suffix: str
+    # What the format could not hold.
+    notes: Counter[str]
+
+
+def write_stream(
+    format: str, scheme: Scheme, documents: Iterable[Document], out: BinaryIO
+) -> Written:
+    """Write one plain file or, where the result is several, a zip. `out` need not be seekable."""
+    notes = Notes()
+    with _output(format, scheme, documents, notes) as (files, several):
+        if several:
+            _write_zip(files, out)
+        else:
+            out.writelines(next(files)[1])
+    return Written(".zip" if several else FORMATS[format].suffix, notes)
+
+
+def write_path(format: str, scheme: Scheme, documents: Iterable[Document], path: Path) -> Written:
+    """Write a file, a zip or a folder. Nothing at `path` changes until all of it is written."""
+    try:
+        if path.is_char_device() or path.is_fifo():
+            with path.open("wb") as out:
+                return write_stream(format, scheme, documents, out)
+        notes = Notes()
+        target = path.resolve()
+        with (
+            tempfile.TemporaryDirectory(prefix=".spanwise-", dir=target.parent) as folder,
+            _output(format, scheme, documents, notes) as (files, several),
+        ):
+            draft = Path(folder, target.name)
+            if several and path.suffix.lower() != ".zip":
+                _write_folder(files, draft, path)
+                return Written("", notes)
+            _write_file(files, draft, path)
+        packed = path.suffix.lower() in (".zip", ".gz")
+        return Written(path.suffix.lower() if packed else FORMATS[format].suffix, notes)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror or error}", str(path)) from None
+
+
+def _write_file(files: Iterator[OutputFile], draft: Path, path: Path) -> None:
+    with draft.open("wb") as out:
+        if path.suffix.lower() == ".zip":
+            _write_zip(files, out)
+        elif path.suffix.lower() == ".gz":
+            with gzip.GzipFile(fileobj=out, mode="wb", compresslevel=6) as packed:
+                packed.writelines(next(files)[1])
+        else:
+            out.writelines(next(files)[1])
+    if path.is_file():
+        shutil.copymode(path, draft)
+    draft.replace(path.resolve())
+
+
+def _write_folder(files: Iterator[OutputFile], draft: Path, path: Path) -> None:
+    if path.suffix.lower() == ".gz" or path.is_file():
+        raise InputError("the result is several files: name a folder or a .zip", str(path))
+    draft.mkdir()
+    for name, chunks in files:
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        with (draft / name).open("wb") as out:
+            out.writelines(chunks)
+    if path.exists():
+        shutil.copytree(draft, path, copy_function=shutil.move, dirs_exist_ok=True)
+    else:
+        draft.replace(path.resolve())
+
+
+def _write_zip(files: Iterator[OutputFile], out: BinaryIO) -> None:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, chunks in files:
+            # A list is one document, while anything else may grow past a plain zip's 2 GB.
+            with archive.open(name, "w", force_zip64=not isinstance(chunks, list)) as member:
+                member.writelines(chunks)
+
+
+@contextmanager
+def _output(
+    name: str, scheme: Scheme, documents: Iterable[Document], notes: Notes
+) -> Iterator[tuple[Iterator[OutputFile], bool]]:
+    """The files to write, and whether they are other than one plain file."""
+    format = FORMATS.get(name)
+    if format is None or format.write is None:
+        writable = [one.name for one in FORMATS.values() if one.writable]
+        raise InputError(f"Spanwise does not write {name!r} (it writes {listing(writable)})")
+    write = format.write
+
+    def by_author(spool: Spool) -> Iterator[OutputFile]:
+        if len(spool.authors) < 2:
+            if spool.authors and spool.authors != [GOLD]:
+                notes["author's name left out"] += 1
+            yield from write(scheme, spool.everything(), notes)
+            return
+        stems = FileStems(notes)
+        for author, share in spool.shares():
+            base = f"{AUTHORS_FOLDER}/{stems.stem(author)}" if author else "unannotated"
+            for path, chunks in write(scheme, share, notes):
+                yield f"{base}/{path}" if format.file_per_document else base + format.suffix, chunks
+
+    with tempfile.SpooledTemporaryFile(2**22) as store:
+        if format.one_author:
+            files = by_author(Spool(documents, store))
+        else:
+            files = write(scheme, documents, notes)
+        first = list(islice(files, 2))
+        yield chain(first, files), len(first) != 1 or not first[0][0].endswith(format.suffix)
