@@ -1,0 +1,80 @@
+"""From counts to figures: ratios that may be undefined, and jackknife intervals.
+
+A *series* is an array that holds a quantity for all the documents, then the same quantity without
+each document in turn. A measure's formula runs on whole series, so one pass gives its value and
+everything that its interval needs.
+"""
+
+import math
+
+import numpy as np
+
+from analysis.measures.counting import Numbers
+from analysis.measures.report import Figure
+
+MIN_DOCUMENTS = 10
+# Beyond this place lies only the rounding of sums, which varies with the order of documents.
+_PLACES = 12
+_Z = 1.959963984540054
+
+
+def series(per_document: Numbers) -> Numbers:
+    """The series of a quantity that adds up over documents."""
+    return reduced(per_document.sum(), per_document)
+
+
+def reduced(total: float, losses: Numbers) -> Numbers:
+    """The series of a quantity that falls by `losses` when each document is left out."""
+    values = total - np.concatenate([[0.0], losses])
+    # A remainder that should be zero must be exactly so, for a ratio to be seen as undefined.
+    values[np.abs(values) < total * 1e-10] = 0
+    return values
+
+
+def ratio(above: Numbers, below: Numbers) -> Numbers:
+    """The quotients, with NaN where there is none."""
+    quotients: Numbers = above / np.where(below > 0, below, np.nan)
+    return quotients
+
+
+def figures(values: Numbers, reasons: str | Numbers) -> list[Figure]:
+    """A figure without an interval for each value. A NaN gives way to its reason."""
+    rounded = (np.round(values, _PLACES) + 0.0).tolist()  # adding zero turns -0.0 into 0.0
+    return [
+        Figure(None, undefined=reason) if math.isnan(value) else Figure(value)
+        for value, reason in zip(
+            rounded, np.broadcast_to(np.asarray(reasons, object), len(values)), strict=True
+        )
+    ]
+
+
+def estimate(values: Numbers, reason: str, lowest: float = -1.0) -> Figure:
+    """The figure for a series, with its 95% interval where that means something."""
+    [figure] = figures(values[:1], reason)
+    value, documents = figure.value, len(values) - 1
+    if value is None or abs(value) >= 1 or documents < MIN_DOCUMENTS:
+        return figure
+    error = math.sqrt((documents - 1) * values[1:].var())
+    # Either the measure rests on one document, or the documents show no spread to go by.
+    if math.isnan(error) or np.ptp(values[1:]) < 10**-_PLACES:
+        return figure
+    reach = t_quantile(documents - 1) * error / (1 - value**2)
+    low, high = (round(math.tanh(math.atanh(value) + step), _PLACES) for step in (-reach, reach))
+    return Figure(value, max(low, lowest), high)
+
+
+def share(values: Numbers, reason: str) -> Figure:
+    """The figure for a series that cannot be negative."""
+    return estimate(values, reason, lowest=0.0)
+
+
+def t_quantile(freedom: int) -> float:
+    """Student's t at 97.5%, by the Cornish-Fisher expansion: good to 0.0001 from 9 degrees up."""
+    terms = (
+        _Z,
+        (_Z**3 + _Z) / 4,
+        (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96,
+        (3 * _Z**7 + 19 * _Z**5 + 17 * _Z**3 - 15 * _Z) / 384,
+        (79 * _Z**9 + 776 * _Z**7 + 1482 * _Z**5 - 1920 * _Z**3 - 945 * _Z) / 92160,
+    )
+    return sum(term / math.pow(freedom, power) for power, term in enumerate(terms))
