@@ -18,6 +18,8 @@ BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
 VERSION = 1
 MAX_MODEL_BYTES = 128 * 2**20
 
+_MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, **LEARNERS}
+
 
 class _Header(Struct):
     spanwise_model: int
@@ -69,7 +71,7 @@ def _decode(content: bytes) -> Model:
             "upgrade Spanwise, or train the model again"
         )
     file = msgspec.msgpack.decode(content, type=_File)
-    model = {RulesModel.learner: RulesModel, **LEARNERS}.get(file.learner)
+    model = _MODELS.get(file.learner)
     if model is None:
         raise InputError(f"this Spanwise has no learner {file.learner[:30]!r}: upgrade it")
     [layer] = checked_scheme([file.layer]).layers

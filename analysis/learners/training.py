@@ -6,7 +6,7 @@ from analysis.learners.hmm import HiddenMarkovModel
 from analysis.learners.model import Example, Learner, Model
 from annotator.corpus.authors import GOLD, is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document, text_hash
-from annotator.corpus.errors import InputError, listing
+from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Label, Layer
 
@@ -39,7 +39,8 @@ def train(documents: Iterable[Document], layer: Layer, learner: str = "auto") ->
         for document in documents:
             work = example(document, layer.name)
             if work and layer.name in kind.answers(work):
-                kind.check(layer, work, document)
+                with located(f"document {document.name!r}"):
+                    kind.check(layer, work, document)
                 hashes.add(text_hash(document.text))
                 labels.update(kind.labels(kind.answers(work)[layer.name]))
                 yield document, work

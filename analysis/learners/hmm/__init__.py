@@ -3,13 +3,13 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count as count_from
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from analysis.learners import bioes
-from analysis.learners.hmm.counts import MAX_STATES, MISSING, RESERVED, Counts, check, count
+from analysis.learners.hmm.counts import MISSING, RESERVED, Counts, count_states
 from analysis.learners.hmm.emissions import Emissions
 from analysis.learners.hmm.transitions import Transitions
 from analysis.learners.hmm.viterbi import best_states
@@ -18,9 +18,6 @@ from analysis.learners.model import Example, Learner
 from annotator.corpus.document import Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
-
-SPAN_CASES = 3
-TOKEN_CASES = 1
 
 
 class HiddenMarkovModel(Learner):
@@ -34,7 +31,7 @@ class HiddenMarkovModel(Learner):
     @staticmethod
     def learn(examples: Iterable[Example], layer: Layer) -> Counts:
         sentences = Sentences()
-        numbers: defaultdict[str | None, int] = defaultdict(count_from().__next__)
+        numbers: defaultdict[str | None, int] = defaultdict(count().__next__)
         tags = array("i")
         for document, work in examples:
             sentences.add(document)
@@ -50,18 +47,20 @@ class HiddenMarkovModel(Learner):
         names = sorted(name for name in numbers if name is not None)
         final: dict[str | None, int] = {name: n for n, name in enumerate(names, RESERVED)}
         renumbered = np.array([final.get(name, MISSING) for name in numbers])[np.asarray(tags)]
-        return count(
-            sentences, renumbered, names, SPAN_CASES if layer.kind == "span" else TOKEN_CASES
-        )
+        return count_states(sentences, renumbered, names)
 
     def __init__(self, layer: Layer, parameters: Counts, trained_on: frozenset[str]) -> None:
         super().__init__(layer, parameters, trained_on)
+        parameters.check()
+        if not self.fits(layer) or not _tags_of(layer).issuperset(parameters.tags):
+            raise InputError("the model is damaged: its tags are not those of its layer")
         tags = parameters.state_table()[1]
+        # No span runs over the edge of a sentence.
         names = [bioes.OUTSIDE] * RESERVED + parameters.tags
         self._names = np.array(names, object)[tags]
-        allowed = (
-            bioes.may_follow(names) if layer.kind == "span" else np.ones((len(names),) * 2, bool)
-        )
+        allowed = np.ones((len(names), len(names)), bool)
+        if layer.kind == "span":
+            allowed = bioes.may_follow(names)
         self._transitions = Transitions(parameters.trigram_table(), tags, allowed)
         self._emissions = Emissions(parameters, self._transitions.prior)
 
@@ -86,3 +85,9 @@ class HiddenMarkovModel(Learner):
         states = best_states(tokens, lengths, candidates, self._transitions)
         tags: list[str] = self._names[states].tolist()
         return tags
+
+
+def _tags_of(layer: Layer) -> set[str]:
+    if layer.kind == "span":
+        return {bioes.OUTSIDE, *(tag for label in layer.by_name for tag in bioes.tags_for(label))}
+    return set(layer.by_name)

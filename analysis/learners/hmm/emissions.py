@@ -1,7 +1,11 @@
-"""Which states a word may take, and how well it fits each."""
+"""Which states a word may take, and how well it fits each.
+
+A word's tags are first guessed from its spelling. What was seen of the word in any case refines
+the guess, and then what was seen of the word itself, so that known and unknown words take one path.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 import numpy as np
@@ -11,77 +15,117 @@ from analysis.learners.hmm.counts import RESERVED, Counts, groups_of
 from analysis.learners.hmm.viterbi import Candidates
 from analysis.learners.hmm.words import case_of, shape_of
 
-RARE = 10
-SUFFIXES = 4
-SUFFIX_CAUTION = 4.0
-FOLD_CAUTION = 2.0
+LONGEST_SUFFIX = 4
+# How slowly each kind of evidence overrides the one before: see CountTable.refine.
+SPELLING_CAUTION = 4.0
+ANY_CASE_CAUTION = 2.0
 WORD_CAUTION = 0.5
-MAX_CANDIDATES = 8
+# Below 1, because a word's relatives and its spelling say partly the same thing.
+RELATIVE_WEIGHT = 0.7
+UNSEEN_TAG_COUNT = 0.1
+MAX_CANDIDATES = 12
+# A candidate must be at least this likely, as a share of the likeliest.
 MIN_SHARE = 1e-3
 CELLS_PER_BATCH = 200_000
 
 
-def _clues(words: Sequence[str], opens: Ints) -> list[list[str]]:
-    """Ever more specific descriptions of each word."""
-    cases = [f"{case_of(w)}{o}" for w, o in zip(words, opens.tolist(), strict=True)]
-    shapes = [case + shape_of(word) for case, word in zip(cases, words, strict=True)]
-    [f"{s} {w.lower()}" for s, w in zip(shapes, words, strict=True)]
-    return [cases, shapes] + [
-        [s + " " + w[-n:].lower() for s, w in zip(shapes, words, strict=False)] for n in range(1, SUFFIXES + 1)
-    ]
+class _Evidence:
+    """The tags seen with each value of one feature of a word."""
 
-
-class _Clue:
-    def __init__(self, keys: list[str], tags: Ints, counts: Ints) -> None:
+    def __init__(self, values: Iterable[str], tags: Ints, counts: Ints, caution: float) -> None:
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        contexts = np.array([self._numbers[key] for key in keys], np.intp)
+        contexts = np.fromiter(map(self._numbers.__getitem__, values), np.intp)
         self._table = CountTable(contexts, tags, counts, len(self._numbers))
+        self._caution = caution
 
-    def refine(self, estimates: Floats, keys: Sequence[str], caution: float) -> Floats:
-        contexts = np.array([self._numbers.get(key, -1) for key in keys], np.intp)
-        return self._table.refine(estimates, contexts, caution)
+    def refine(self, chances: Floats, values: Iterable[str]) -> Floats:
+        contexts = np.array([self._numbers.get(value, -1) for value in values], np.intp)
+        return self._table.refine(chances, contexts, self._caution)
 
 
 class Emissions:
     def __init__(self, counts: Counts, prior: Floats) -> None:
-        self._counts = counts
+        """`prior` has the probability of each state."""
+        self._common_words = counts.common_words
         self._prior = prior
+        groups, tags = counts.state_table()[:, RESERVED:]
+        # The state for each group and tag, or 0 if there is none.
+        self._states = np.zeros((groups.max() + 1, RESERVED + len(counts.tags)), np.intp)
+        self._states[groups, tags] = np.arange(len(groups)) + RESERVED
+
+        # An entry is a form with one of its tags.
         forms, tags, times = counts.emission_table()
-        groups, state_tags = counts.state_table()
-        width = RESERVED + len(counts.tags)
-        self._states = np.zeros((groups[0], width), np.intp)
-        self._states[groups[RESERVED:], state_tags[RESERVED:]] = np.arange(RESERVED, len(groups))
-        words = [counts.words[w] for w in (forms // 2).tolist()]
-        self._word = _Clue(words, tags, times)
-        self._fold = _Clue([w.lower() for w in words], tags, times)
-        rare = np.flatnonzero(np.bincount(forms // 2, times)[forms // 2] <= RARE)
-        ones = np.ones_like(rare)
-        self._clues = [
-            _Clue(keys, tags[rare], ones)
-            for keys in _clues([words[i] for i in rare], forms[rare] % 2)
+        words, cases = _described(counts.words, forms)
+        lowered = [word.lower() for word in words]
+        self._word = _Evidence(words, tags, times, WORD_CAUTION)
+        self._any_case = _Evidence(lowered, tags, times, ANY_CASE_CAUTION)
+
+        # Guesses count each entry once, as new words behave like rare ones, not like common ones.
+        once = np.ones_like(times)
+        seen = np.bincount(tags, minlength=self._states.shape[1]) + UNSEEN_TAG_COUNT
+        self._first_guess = (seen / seen.sum()).astype(np.float32)
+        self._case = _Evidence(cases, tags, once, SPELLING_CAUTION)
+        self._spellings = [
+            _Evidence(values, tags, once, SPELLING_CAUTION) for values in _spellings(words, cases)
         ]
-        base = np.bincount(tags[rare], minlength=width) + 0.1
-        self._base = (base / base.sum()).astype(np.float32)
+
+        self._entries = list(zip(words, tags.tolist(), strict=True))
+        self._commonest_first: dict[str, list[int]] = {}
+        for entry in np.argsort(-times, kind="stable").tolist():
+            self._commonest_first.setdefault(lowered[entry], []).append(entry)
+        relatives = map(self._relative_of, words, cases, count())
+        self._relative = _Evidence(relatives, tags, once, SPELLING_CAUTION)
 
     def candidates(self, words: list[str], forms: Ints) -> Candidates:
-        step = CELLS_PER_BATCH // len(self._base)
-        batches = [
-            self._batch([words[w] for w in (part // 2).tolist()], part % 2)
-            for part in np.split(forms, range(step, len(forms), step))
-        ]
+        """The candidates of each of `forms`, which refer to `words`."""
+        step = CELLS_PER_BATCH // len(self._first_guess)
+        batches = (
+            self._likeliest(*_described(words, forms[start : start + step]))
+            for start in range(0, len(forms), step)
+        )
         return Candidates(*map(np.concatenate, zip(*batches, strict=True)))
 
-    def _batch(self, words: list[str], opens: Ints) -> Candidates:
-        chances = np.tile(self._base, (len(words), 1))
-        for clue, keys in zip(self._clues, _clues(words, opens), strict=True):
-            clue.refine(chances, keys, SUFFIX_CAUTION)
-        self._fold.refine(chances, [w.lower() for w in words], FOLD_CAUTION)
-        self._word.refine(chances, words, WORD_CAUTION)
-        states = self._states[groups_of(words, self._counts.cases, self._counts.common_words)]
-        chances = np.where(states > 0, np.maximum(chances, 1e-20), 0)
+    def _relative_of(self, word: str, case: str, left_out: int = -1) -> str:
+        """The word's usual tag in any case. It tells, say, how often a past tense is a participle
+        too, or a capitalised common noun a name. An entry is never its own relative.
+        """
+        for entry in self._commonest_first.get(word.lower(), ()):
+            if entry != left_out:
+                relative, tag = self._entries[entry]
+                return f"{case} {tag} {relative == word}"
+        return case
+
+    def _tag_chances(self, words: list[str], cases: list[str]) -> Floats:
+        by_case = self._case.refine(np.tile(self._first_guess, (len(words), 1)), cases)
+        chances = by_case.copy()
+        for evidence, values in zip(self._spellings, _spellings(words, cases), strict=True):
+            evidence.refine(chances, values)
+        by_relative = self._relative.refine(by_case.copy(), map(self._relative_of, words, cases))
+        chances *= (by_relative / by_case) ** RELATIVE_WEIGHT
+        chances /= chances.sum(axis=1, keepdims=True)
+        self._any_case.refine(chances, map(str.lower, words))
+        return self._word.refine(chances, words)
+
+    def _likeliest(self, words: list[str], cases: list[str]) -> Candidates:
+        states = self._states[groups_of(words, self._common_words)]
+        chances = np.maximum(self._tag_chances(words, cases), 1e-30) * (states > 0)
         top = np.argsort(-chances, axis=1, kind="stable")[:, :MAX_CANDIDATES]
         chances, states = np.take_along_axis(chances, top, 1), np.take_along_axis(states, top, 1)
         kept = chances >= MIN_SHARE * chances[:, :1]
-        return Candidates(
-            kept.sum(axis=1), states[kept], np.log(chances[kept] / self._prior[states[kept]])
-        )
+        # By Bayes' rule this is P(word | state), but for a factor that every path shares.
+        scores = np.log(chances[kept] / self._prior[states[kept]])
+        return Candidates(kept.sum(axis=1), states[kept], scores)
+
+
+def _described(vocabulary: list[str], forms: Ints) -> tuple[list[str], list[str]]:
+    """The word and the case of each form."""
+    words = [vocabulary[index] for index in (forms // 2).tolist()]
+    return words, list(map(case_of, words, (forms % 2).tolist()))
+
+
+def _spellings(words: list[str], cases: list[str]) -> Iterator[list[str]]:
+    """Ever closer descriptions of each word: its shape, then its shape with longer suffixes."""
+    shapes = [f"{case} {shape_of(word)} " for case, word in zip(cases, words, strict=True)]
+    yield shapes
+    for size in range(1, LONGEST_SUFFIX + 1):
+        yield [shape + word[-size:].lower() for shape, word in zip(shapes, words, strict=True)]

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from analysis.learners.hmm.arrays import CountTable, Floats, Ints
 from analysis.learners.hmm.counts import BOUNDARY
 
-CAUTION = 4.0
-TAG_CAUTION = 1.0
-BI_CAUTION = 4.0
+# How slowly what followed a tag, and one or two states, overrides a broader estimate.
+TAG_CAUTION = 3.0
+STATE_CAUTION = 6.0
 UNSEEN_STATE_COUNT = 0.5
 # Past this size, the rarest pairs of states do without a row of their own.
 MAX_CELLS = 8_000_000
@@ -33,14 +33,14 @@ class Transitions:
         by_tag = CountTable(tags[second], tags[third], counts, tag_count)
         by_tag.refine(after_tag, np.arange(tag_count), TAG_CAUTION)
         after_state = after_tag[np.ix_(tags, tags)] * (self.prior / tag_prior[tags])
-        CountTable(second, third, counts, size).refine(after_state, np.arange(size), BI_CAUTION)
+        CountTable(second, third, counts, size).refine(after_state, np.arange(size), STATE_CAUTION)
 
         pairs, pair_of = np.unique(first * size + second, return_inverse=True)
         by_pair = CountTable(pair_of, third, counts, len(pairs))
         kept = np.argsort(-by_pair.totals[:-1], kind="stable")[: MAX_CELLS // size]
         last = np.append(np.arange(size), pairs[kept] % size)
         table = after_state[last]
-        by_pair.refine(table[size:], kept, CAUTION)
+        by_pair.refine(table[size:], kept, STATE_CAUTION)
         # The second boundary after a sentence is certain.
         table[last == BOUNDARY, BOUNDARY] = 1
         self.scores: Floats = np.log(np.maximum(table, FORBIDDEN, out=table), out=table)

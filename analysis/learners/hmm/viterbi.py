@@ -48,7 +48,7 @@ def best_states(
         places = runs(starts[batch], steps[batch])
         lattice = _Lattice(places, steps[batch], size, first)
         chosen[lattice.places] = lattice.best_path(states, scores, transitions)
-    return chosen[stream != boundary]
+    return chosen.compress(stream != boundary)
 
 
 class _Lattice:
@@ -102,4 +102,4 @@ class _Lattice:
             options = np.minimum(first_edge[nodes, None] + choices, first_edge[nodes + 1, None] - 1)
             winners = arriving[options].argmax(axis=1)
             path[self._previous[low:high]] = self._first_source[nodes] + winners
-        return state[path[:-1]]
+        return state.take(path[:-1])

@@ -14,12 +14,11 @@ from annotator.corpus.document import Document
 # Longer sentences are cut, which bounds the memory that decoding one takes.
 MAX_SENTENCE_LENGTH = 2_000
 MAX_WORD_LENGTH = 40
-CASES = ("lower", "title", "upper")
 
 _EMAIL = re.compile(r".@|@.*\.")
 _URL = re.compile(r"://|^www\.|\w\.(?:com|org|net|edu|gov)\b|\.[a-z]{2,4}/", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_LONG_RUN = re.compile(r"(.)\1+")
+_RUN = re.compile(r"(.)\1+")
 
 
 def spelling(token: str) -> str:
@@ -36,11 +35,11 @@ def spelling(token: str) -> str:
     return straighten(masked if digits > 2 else token)
 
 
-def case_of(word: str) -> int:
-    """An index into CASES."""
+def case_of(word: str, opens_sentence: bool) -> str:
     if not word[:1].isupper():
-        return 0
-    return 2 if len(word) > 1 and word.isupper() else 1
+        return "lower"
+    case = "upper" if len(word) > 1 and word.isupper() else "title"
+    return f"opening {case}" if opens_sentence else case
 
 
 def shape_of(word: str) -> str:
@@ -50,7 +49,7 @@ def shape_of(word: str) -> str:
             return "x"
         if word.istitle():
             return "Xx" if len(word) > 1 else "X"
-    return _LONG_RUN.sub(r"\1", "".join(map(_kind_of, word)))[:6]
+    return _RUN.sub(r"\1", "".join(map(_kind_of, word)))[:6]
 
 
 def _kind_of(character: str) -> str:
