@@ -16,7 +16,7 @@ _DISTANCES_AT_ONCE = 1 << 16
 
 
 class Distance(ABC):
-    """A symmetric distance. Its sums run over every pair of one answer from `x` and one from `y`."""
+    """A symmetric distance. Its sums pair each answer counted in `x` with each counted in `y`."""
 
     @abstractmethod
     def between(self, a: Ints, b: Ints) -> Numbers:
@@ -48,7 +48,7 @@ class Distance(ABC):
         to_y = to_x if y is x else self.to_all(cells.by_category(y))
         involved = cells.by_group(x * to_y[cells.category] + y * to_x[cells.category])
         # Pairs with both answers in the document were counted from each side.
-        return reduced(all_x @ to_y, involved - self.within(cells, x, y))
+        return reduced(float(all_x @ to_y), involved - self.within(cells, x, y))
 
 
 class Nominal(Distance):
@@ -73,7 +73,8 @@ class Interval(Distance):
         self.values = numbers_of(categories, layer)
 
     def between(self, a: Ints, b: Ints) -> Numbers:
-        return np.square(self.values[a] - self.values[b])
+        squares: Numbers = np.square(self.values[a] - self.values[b])
+        return squares
 
 
 class Ratio(Interval):

@@ -25,7 +25,7 @@ def series(per_document: Numbers) -> Numbers:
 
 def reduced(total: float, losses: Numbers) -> Numbers:
     """The series of a quantity that falls by `losses` when each document is left out."""
-    values = total - np.concatenate([[0.0], losses])
+    values: Numbers = total - np.concatenate([[0.0], losses])
     # A remainder that should be zero must be exactly so, for a ratio to be seen as undefined.
     values[np.abs(values) < total * 1e-10] = 0
     return values

@@ -74,11 +74,10 @@ def _independent_works(document: Document, layer: Layer) -> list[AnnotationSet]:
         if not (work.has_finished(layer.name) and is_person(work.author)):
             continue
         copy = work.independent
-        # A copy without the layer is from before the layer was added.
-        if copy is None or layer.name not in copy.layer_names():
-            works.append(work)
-        elif copy.has_finished(layer.name):
-            works.append(replace(copy, author=work.author))
+        # A layer that the copy lacks was finished later, so the work is its only answer.
+        if copy and copy.has_finished(layer.name):
+            work = replace(copy, author=work.author)
+        works.append(work)
     return works
 
 

@@ -1,0 +1,235 @@
+import random
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from analysis.measures import MEANINGS, REASONS, TITLES, agreement, can_measure, score, table
+from analysis.measures.alpha import MAX_ORDINAL_LEVELS
+from annotator.corpus.document import AnnotationSet, Document, Relation
+from annotator.corpus.errors import InputError
+from tests.measures.builders import (
+    DESIGNS,
+    RELATIONS,
+    SINGLE,
+    SPANS,
+    TAGS,
+    alpha_of,
+    as_cases,
+    document,
+    items_as_documents,
+    items_as_tokens,
+    labelled,
+    layer_of,
+    linked,
+    marked,
+    random_corpus,
+    random_items,
+    reasons,
+    tagged,
+    values,
+)
+
+
+def together(*works):
+    return [Document(text="", annotations=list(works))]
+
+
+def test_the_report_as_json():
+    report = agreement([document(tagged, [["POS"] * 3] * 2)], TAGS)
+    undefined = {"value": None, "undefined": "no_variation"}
+    pair = {"cohen_kappa": undefined, "observed_agreement": {"value": 1.0}}
+    assert msgspec.to_builtins(report) == {
+        "layer": "layer",
+        "documents": 1,
+        "annotators": 2,
+        "items": 3,
+        "measures": pair | {"fleiss_kappa": undefined, "krippendorff_alpha": undefined},
+        "pairs": [{"a": "p0", "b": "p1", "documents": 1, "measures": pair}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("design", "people", "headline"),
+    [
+        ("tags", 2, "cohen_kappa"),
+        ("tags", 3, "fleiss_kappa"),
+        ("ordinal", 2, "krippendorff_alpha"),
+        ("label sets", 3, "krippendorff_alpha"),
+        ("spans", 2, "span_f1"),
+        ("relations", 3, "relation_f1"),
+    ],
+)
+def test_the_headline_comes_first_and_every_measure_is_explained(design, people, headline):
+    layer, corpus = random_corpus(design, people)
+    names = list(agreement(corpus, layer).measures)
+    assert names[0] == headline
+    assert ("cohen_kappa" in names) == (people == 2)
+    assert {*names, *score(as_cases(corpus), layer).measures} <= TITLES.keys() & MEANINGS.keys()
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_without_shared_documents_there_is_no_number(design):
+    layer, corpus = random_corpus(design, people=2)
+    apart = [replace(corpus[n], annotations=[corpus[n].annotations[n]]) for n in (0, 1)]
+    for people, reason in enumerate(["single_annotator", "single_annotator", "no_overlap"]):
+        report = agreement(apart[:people], layer)
+        assert set(reasons(report).values()) == {reason} <= REASONS.keys()
+        assert (report.annotators, report.documents, report.items) == (people, 0, 0)
+        assert report.pairs == []
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_order_changes_nothing(design):
+    layer, corpus = random_corpus(design, people=5)
+    before = agreement(corpus, layer)
+    shuffle = random.Random(0).shuffle
+    shuffle(corpus)
+    for one in corpus:
+        shuffle(one.annotations)
+        for work in one.annotations:
+            for answer in (*work.spans.values(), *work.relations.values(), *work.labels.values()):
+                shuffle(answer)
+    assert agreement(iter(corpus), layer) == before
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_size_of_blocks_changes_nothing(design, monkeypatch):
+    layer, corpus = random_corpus(design, people=4, documents=40)
+    before = agreement(corpus, layer), score(as_cases(corpus), layer)
+    monkeypatch.setattr(table, "BLOCK_ANSWERS", 12)
+    assert (agreement(corpus, layer), score(as_cases(corpus), layer)) == before
+
+
+@pytest.mark.parametrize("design", ["tags", "spans", "relations"])
+def test_a_pair_depends_on_that_pair_alone(design):
+    layer, corpus = random_corpus(design, people=4)
+    for pair in agreement(corpus, layer).pairs:
+        alone = [
+            replace(one, annotations=[w for w in one.annotations if w.author in (pair.a, pair.b)])
+            for one in corpus
+        ]
+        report = agreement(alone, layer)
+        assert report.pairs == [pair]
+        assert values(pair) == pytest.approx({n: values(report)[n] for n in pair.measures})
+
+
+def test_only_finished_work_by_people_counts():
+    people = [tagged("a", "xy"), tagged("person:gold", "xy")]
+    others = [
+        tagged("gold", "yx"),
+        tagged("model:hmm", "yx"),
+        replace(tagged("unfinished", "yx"), finished=False),
+        replace(tagged("drafting", "yx"), drafts=["layer"]),
+        AnnotationSet("elsewhere", tags={"other": ["y", "x"]}),
+    ]
+    report = agreement(together(*people, *others), TAGS)
+    assert report.annotators == 2
+    assert report == agreement(together(*people), TAGS)
+
+
+@pytest.mark.parametrize(
+    ("copy", "observed"),
+    [
+        (tagged("", "xx"), 0.5),
+        (AnnotationSet("b", tags={"older": ["x", "x"]}), 1.0),
+        (replace(tagged("b", "xx"), finished=False), 1.0),
+    ],
+)
+def test_the_independent_copy_stands_if_it_holds_the_layer(copy, observed):
+    corrected = replace(tagged("b", "xy"), independent=copy)
+    report = agreement(together(tagged("a", "xy"), corrected), TAGS)
+    assert values(report)["observed_agreement"] == observed
+
+
+def test_a_pair_who_tagged_different_tokens_has_no_overlap():
+    report = agreement([document(tagged, [["x", None], [None, "y"], ["x", "y"]])], TAGS)
+    assert set(reasons(report.pairs[0]).values()) == {"no_overlap"}
+    assert values(report)["fleiss_kappa"] == 1
+
+
+def test_no_label_is_an_answer_but_has_no_place_on_a_scale():
+    rated = [[1, 1], [2, 3], [3, 3]]
+    layer = layer_of("document", [1, 2, 3], scale="interval")
+    report = agreement(items_as_documents([*rated, [[], []], [[], 1]]), layer)
+    assert (report.items, values(report)["observed_agreement"]) == (5, 0.6)
+    assert values(report)["krippendorff_alpha"] == alpha_of(items_as_documents(rated), layer)
+
+
+@pytest.mark.parametrize("scale", ["ordinal", "interval", "ratio"])
+def test_labels_that_are_not_numbers_take_their_place_in_the_scheme(scale):
+    items = random_items(0, people=3, labels=4)
+    names = ["low", "mid", "high", "nan"]
+    named = [[names[value - 1] for value in item] for item in items]
+    assert alpha_of(items_as_documents(named), layer_of("document", names, scale=scale)) == (
+        alpha_of(items_as_documents(items), layer_of("document", [1, 2, 3, 4], scale=scale))
+    )
+
+
+def test_free_text_values_are_categories():
+    lemmas = [["be", "be"], ["go", "went"], ["go", "go"], ["a", None]]
+    report = agreement(items_as_tokens(lemmas), layer_of("token", free_text=True))
+    assert (report.items, values(report)["cohen_kappa"]) == (3, 0.5)
+
+
+def test_finished_with_no_spans_is_counted():
+    report = agreement([document(marked, [[], [(0, 2, "A")]], "It rained.")], SPANS)
+    assert report.documents == 1
+    assert values(report)["span_f1"] == 0
+    assert values(report)["observed_agreement"] == pytest.approx(2 / 3)
+
+
+def test_a_repeated_span_counts_once_and_fragments_tell_spans_apart():
+    whole, gapped = (0, 5, "A"), (0, 5, "A", "", ((0, 1), (4, 5)))
+    report = agreement([document(marked, [[whole, whole], [whole, gapped]])], SPANS)
+    assert (report.items, values(report)["span_f1"]) == (2, pytest.approx(2 / 3))
+
+
+def test_a_tokens_category_is_the_set_of_labels_that_touch_it():
+    spans = [
+        [(0, 8, "A"), (3, 5, "B"), (3, 5, "A"), (10, 11, "B")],
+        [(0, 2, "A"), (2, 6, "B"), (3, 14, "A", "", ((3, 5), (12, 14)))],
+    ]
+    tags = [["A", "AB", "A", "B", "-"], ["A", "AB", "-", "-", "A"]]
+    found = values(agreement([document(marked, spans, "aa bb cc dd ee")], SPANS))
+    assert found.pop("span_f1") == 0
+    assert found == values(agreement([document(tagged, tags)], TAGS))
+
+
+def test_only_span_documents_with_two_people_are_tokenized():
+    alone, both = document(marked, [[]]), document(marked, [[], []])
+    tags, labels = document(tagged, ["x", "x"]), document(labelled, [1, 1])
+    for documents, layer in ([alone, both], SPANS), ([tags], TAGS), ([labels], SINGLE):
+        agreement(documents, layer)
+    assert [one for one in (alone, both, tags, labels) if one.tokens] == [both]
+
+
+def test_relations_between_tokens():
+    def links(author, answer):
+        return AnnotationSet(author, relations={"layer": [Relation(*link) for link in answer]})
+
+    answers = [[(0, 1, "knows"), (0, 2, "likes")], [(1, 0, "knows"), (2, 0, "likes")]]
+    report = agreement([document(links, answers)], replace(RELATIONS, joins="tokens"))
+    assert (report.items, values(report)) == (3, {"relation_f1": 0.5})
+
+
+def test_a_relations_ends_must_have_the_same_labels():
+    answers = [
+        {"spans": [(0, 1, "A"), (2, 3, label)], "relations": [(0, 1, "likes")]} for label in "AB"
+    ]
+    assert values(agreement([document(linked, answers)], RELATIONS)) == {"relation_f1": 0}
+
+
+def test_chains_are_refused():
+    assert can_measure(TAGS)
+    assert not can_measure(layer_of("chain"))
+    with pytest.raises(InputError, match="chain layer"):
+        agreement([], layer_of("chain"))
+
+
+def test_too_many_ordinal_labels_are_refused():
+    items = [[n, n] for n in range(MAX_ORDINAL_LEVELS + 1)]
+    with pytest.raises(
+        InputError, match="at most 2,000 different labels, and this layer uses 2,001"
+    ):
+        agreement(items_as_tokens(items), layer_of("token", scale="ordinal"))

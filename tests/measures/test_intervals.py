@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.measures import Figure, agreement, score
+from analysis.measures.figures import t_quantile
+from tests.measures.builders import (
+    DESIGNS,
+    SINGLE,
+    as_cases,
+    items_as_documents,
+    layer_of,
+    random_corpus,
+    values,
+)
+
+
+def assert_is_the_jackknife(measure, corpus):
+    count = len(corpus)
+    without = [values(measure(corpus[:n] + corpus[n + 1 :])) for n in range(count)]
+    for name, figure in measure(corpus).measures.items():
+        replicates = np.array([one[name] for one in without])
+        error = np.sqrt((count - 1) / count * np.sum((replicates - replicates.mean()) ** 2))
+        reach = stats.t.ppf(0.975, count - 1) * error / (1 - figure.value**2)
+        low, high = np.tanh(np.arctanh(figure.value) + np.array([-reach, reach]))
+        low = low if "kappa" in name or "alpha" in name else max(low, 0)
+        assert (figure.low, figure.high) == pytest.approx((low, high), abs=1e-6), name
+
+
+@pytest.mark.parametrize("people", [2, 5])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_agreement_intervals_match_recomputing_without_each_document(design, people):
+    layer, corpus = random_corpus(design, people)
+    assert_is_the_jackknife(lambda documents: agreement(documents, layer), corpus)
+
+
+@pytest.mark.parametrize("design", ["tags", "nominal", "label sets", "spans", "relations"])
+def test_score_intervals_match_recomputing_without_each_document(design):
+    layer, corpus = random_corpus(design, people=2)
+    assert_is_the_jackknife(lambda documents: score(as_cases(documents), layer), corpus)
+
+
+@pytest.mark.parametrize("freedom", [9, 10, 20, 49, 1000, 10**7])
+def test_t_quantile_matches_scipy(freedom):
+    assert t_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=1e-4)
+
+
+def kappa(items):
+    return agreement(items_as_documents(items), SINGLE).measures["cohen_kappa"]
+
+
+def test_an_interval_needs_ten_documents():
+    items = [[1, 1], [2, 2], [1, 2]] * 3
+    assert kappa(items) == Figure(0.4)
+    ten = kappa([*items, [1, 1]])
+    assert ten.low < ten.value < ten.high
+
+
+def test_no_interval_at_one_or_minus_one():
+    assert kappa([[1, 1], [2, 2]] * 10) == Figure(1.0)
+    assert kappa([[1, 2], [2, 1]] * 10) == Figure(-1.0)
+
+
+def test_no_interval_of_no_width():
+    assert kappa([[1, 1], [1, 2]] * 10) == Figure(0.0)
+
+
+@pytest.mark.parametrize("scale", ["nominal", "ordinal", "interval", "ratio"])
+def test_no_interval_when_all_variation_is_in_one_document(scale):
+    documents = items_as_documents([[0.1, 0.1, 0.1]] * 20 + [[0.1, 0.7, 0.7]])
+    measures = agreement(documents, layer_of("document", scale=scale)).measures
+    for name in ("fleiss_kappa", "krippendorff_alpha"):
+        assert 0 < measures[name].value < 1
+        assert measures[name].low is None
+
+
+def test_a_share_has_no_negative_bound():
+    report = agreement(items_as_documents([[1, 1]] + [[1, 2]] * 11), SINGLE)
+    assert report.measures["observed_agreement"].low == 0
