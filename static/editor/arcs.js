@@ -1,0 +1,218 @@
+// Relations: arcs above the lines. One that changes line goes round by the margin, so that it
+// crosses no word, and one that leaves the block ends in a label that names its far end.
+
+/** @import { End, Line, Run } from "./types.js" */
+/** @import { Block } from "./block.js" */
+/** @import { Scene } from "./scene.js" */
+import { svg } from "./dom.js";
+import { Floors, LABEL_HEIGHT, captionOf, drawLabel, drawMark, labelWidth } from "./shapes.js";
+
+const FLOOR_HEIGHT = LABEL_HEIGHT + 2;
+const FIRST_FLOOR = 15;
+const PORT_SPACING = 8;
+// On a long span an arc lands this far from the end that faces it.
+const PORT_INSET = 28;
+const CHANNEL_SPACING = 7;
+const CORNER = 5;
+// An arc whose ends are more lines apart than this is labelled at both.
+const FAR_LINES = 2;
+
+/**
+ * @typedef {object} Port Where an arc meets a word.
+ * @property {Run} run
+ * @property {number} towards The x that the arc heads for.
+ * @property {number} x
+ *
+ * @typedef {object} Leg The level part of an arc, above one line.
+ * @property {Line} line
+ * @property {number} from
+ * @property {number} to
+ * @property {string} caption
+ * @property {number} labelX
+ * @property {number} floor
+ *
+ * @typedef {object} Arc
+ * @property {Scene["relations"][number]} relation
+ * @property {Port | undefined} source
+ * @property {Port | undefined} target
+ * @property {number} side For an arc in the margin: -1 on the left, 1 on the right. Otherwise 0.
+ * @property {number} channel Its x in the margin.
+ * @property {Leg[]} legs
+ */
+
+/** @param {Run} run */
+function middle({ left, right }) {
+  return (left + right) / 2;
+}
+
+export class Arcs {
+  #block;
+  /** @type {Arc[]} */
+  #arcs = [];
+  /** @type {Map<Run, Port[]>} */
+  #ports = new Map();
+  /** @type {Map<Line, Floors>} */
+  #floors;
+
+  /** @param {Block} block @param {Scene} scene @param {Map<string, Run>} anchors */
+  constructor(block, { relations }, anchors) {
+    this.#block = block;
+    this.#floors = new Map(block.lines.map((line) => [line, new Floors()]));
+    /** @param {End} end */
+    const runOf = (end) => (end.kind === "token" ? block.boxes.get(end.id) : anchors.get(end.key));
+    for (const relation of relations)
+      this.#route(relation, runOf(relation.source), runOf(relation.target));
+    this.#spreadPorts();
+    for (const side of [-1, 1]) this.#giveChannels(side);
+    for (const arc of this.#arcs) arc.legs = this.#legsOf(arc);
+    const legs = this.#arcs.flatMap((arc) => arc.legs);
+    for (const leg of legs.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from))) {
+      const label = leg.caption ? [leg.labelX, leg.labelX + labelWidth(leg.caption)] : [];
+      const edges = [leg.from, leg.to, ...label];
+      leg.floor =
+        this.#floors.get(leg.line)?.take(Math.min(...edges) - 1, Math.max(...edges) + 1) ?? 0;
+    }
+  }
+
+  /** How far the arcs of a line reach. @param {Line} line */
+  height(line) {
+    const floors = this.#floors.get(line)?.count ?? 0;
+    return floors && FIRST_FLOOR + (floors - 1) * FLOOR_HEIGHT + LABEL_HEIGHT / 2;
+  }
+
+  /** @param {Arc["relation"]} relation @param {Run | undefined} from @param {Run | undefined} to */
+  #route(relation, from, to) {
+    if (!from && !to) return;
+    const { width } = this.#block;
+    const changesLine = from && to && from.line !== to.line;
+    const side = changesLine
+      ? from.left + to.left < 2 * width - from.right - to.right
+        ? -1
+        : 1
+      : 0;
+    /** @param {Run | undefined} run @param {Run | undefined} other */
+    const port = (run, other) => {
+      if (!run) return undefined;
+      const towards = side ? side * 2 * width : other ? middle(other) : width / 2;
+      const port = { run, towards, x: 0 };
+      this.#ports.set(run, [...(this.#ports.get(run) ?? []), port]);
+      return port;
+    };
+    const source = port(from, to);
+    const target = from === to ? source : port(to, from);
+    this.#arcs.push({ relation, source, target, side, channel: 0, legs: [] });
+  }
+
+  /** Arcs that share a word land side by side, in the order in which they nest without crossing. */
+  #spreadPorts() {
+    for (const [run, ports] of this.#ports) {
+      const [centre, width] = [middle(run), run.right - run.left];
+      /** @param {Port} port */
+      const heading = (port) => Math.sign(port.towards - centre);
+      ports.sort((a, b) => heading(a) - heading(b) || b.towards - a.towards);
+      const spacing = Math.min(PORT_SPACING, width / ports.length);
+      const slack = Math.max(0, (width - spacing * (ports.length - 1)) / 2 - PORT_INSET);
+      ports.forEach((port, n) => {
+        port.x = Math.round(
+          centre + (n - (ports.length - 1) / 2) * spacing + heading(port) * slack,
+        );
+      });
+    }
+  }
+
+  /** Places arcs in one margin, the shortest nearest the text. @param {number} side */
+  #giveChannels(side) {
+    const { width, text } = this.#block;
+    const floors = new Floors();
+    const placed = this.#arcs
+      .filter((arc) => arc.side === side)
+      .map((arc) => {
+        const tops = [arc.source, arc.target].map((port) => port?.run.line.top ?? 0);
+        return { arc, top: Math.min(...tops), bottom: Math.max(...tops) };
+      })
+      .sort((a, b) => a.bottom - a.top - (b.bottom - b.top))
+      .map(({ arc, top, bottom }) => ({ arc, floor: floors.take(top - 1, bottom + 1) }));
+    const margin = text.offsetLeft - PORT_SPACING;
+    const spacing = Math.min(CHANNEL_SPACING, (margin - 2) / floors.count);
+    for (const { arc, floor } of placed) {
+      const fromEdge = margin - floor * spacing;
+      arc.channel = Math.round(side < 0 ? fromEdge : width - fromEdge);
+    }
+  }
+
+  /** @param {Arc} arc @returns {Leg[]} */
+  #legsOf({ relation, source, target, side, channel }) {
+    const { width, passage, lines } = this.#block;
+    /** @param {Port} port @param {number} to @param {string} caption @returns {Leg} */
+    const leg = ({ run, x }, to, caption) => {
+      const room = caption ? labelWidth(caption) : 0;
+      const labelX = Math.round(Math.max(0, Math.min((x + to - room) / 2, width - room)));
+      return { line: run.line, from: x, to, caption, labelX, floor: 0 };
+    };
+    const caption = captionOf(relation);
+    if (source && target) {
+      if (!side) return [leg(source, target.x, caption)];
+      /** @param {Port} port */
+      const length = (port) => Math.abs(port.x - channel);
+      const apart = Math.abs(lines.indexOf(source.run.line) - lines.indexOf(target.run.line));
+      const longer = length(target) > length(source) ? target : source;
+      return [source, target].map((port) => {
+        const own = leg(port, channel, port === longer || apart > FAR_LINES ? caption : "");
+        const room = labelWidth(caption);
+        // A label with no room on its leg goes beside it, and leaves the margin to the wires.
+        const beside = side < 0 ? port.x + 1 : port.x - 1 - room;
+        return length(port) > room + 4 * CORNER ? own : { ...own, labelX: beside };
+      });
+    }
+    const [near, far] = source ? [source, relation.target] : [target, relation.source];
+    if (!near) return [];
+    const way = far.start < this.#block.start ? "↑" : "↓";
+    const stub = `${caption} ${source ? "to" : "from"} ${passage.quote(far, 18)} ${way}`;
+    const reach = (labelWidth(stub) + 4 * CORNER) * (near.x < width / 2 ? 1 : -1);
+    const whole = leg(near, near.x + reach, stub);
+    return [{ ...whole, to: whole.labelX + labelWidth(stub) / 2 }];
+  }
+
+  draw() {
+    return this.#arcs.map(({ relation, source, target, legs }) => {
+      /** @param {Leg} leg */
+      const level = ({ line, floor }) => Math.round(line.top) - FIRST_FLOOR - floor * FLOOR_HEIGHT;
+      /** From a word up and along. @param {Leg} leg @returns {Point[]} */
+      const climb = (leg) => [
+        [leg.from, leg.line.top - 1],
+        [leg.from, level(leg)],
+        [leg.to, level(leg)],
+      ];
+      const points = climb(legs[0]);
+      if (legs[1]) points.push(...climb(legs[1]).reverse());
+      else if (source && target) points.push([target.x, target.run.line.top - 1]);
+      const d = rounded(points);
+      const heads = relation.symmetric ? [source, target] : [target];
+      return drawMark(relation, [
+        svg("path", { class: "grip", d }),
+        svg("path", { class: "wire", d }),
+        ...heads.flatMap((port) =>
+          port
+            ? svg("path", { class: "head", d: `M${port.x} ${port.run.line.top}l-3.5 -6h7z` })
+            : [],
+        ),
+        ...legs
+          .filter(({ caption }) => caption)
+          .map((leg) => drawLabel(leg.caption, leg.labelX, level(leg) - LABEL_HEIGHT / 2)),
+      ]);
+    });
+  }
+}
+
+/** @typedef {[x: number, y: number]} Point */
+
+/** A path of level and upright strokes, with its corners rounded. @param {Point[]} points */
+function rounded(points) {
+  /** A point a little way from a corner. @param {Point} corner @param {Point} other */
+  const near = (corner, other) =>
+    corner.map((at, axis) => at + Math.max(-CORNER, Math.min((other[axis] - at) / 2, CORNER)));
+  const corners = points
+    .slice(1, -1)
+    .map((corner, n) => `L${near(corner, points[n])}Q${corner} ${near(corner, points[n + 2])}`);
+  return `M${points[0]}${corners.join("")}L${points.at(-1)}`;
+}

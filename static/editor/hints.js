@@ -1,0 +1,123 @@
+// The bar under the text: what is selected, and what can be done next. Screen readers hear it.
+
+/** @import { End, Layer } from "./types.js" */
+/** @import { Editor } from "./editor.js" */
+import { coloured, html, part } from "./dom.js";
+import { keyCap } from "./keys.js";
+import { TOKENS, colourOf, isTyped } from "./scheme.js";
+
+/** @typedef {{says: (Node | string)[], offers: Record<string, string>}} Hint Offers are titles by key. */
+
+const SUGGESTION = { Enter: "Accept", Delete: "Reject" };
+
+/** @param {Layer} layer @param {string} label @param {string} [model] @param {number} [confidence] */
+function named(layer, label, model = "", confidence = undefined) {
+  const chip = coloured(
+    html("b", { class: model ? "chip suggested" : "chip" }, label),
+    colourOf(layer, label),
+  );
+  const sure = confidence === undefined ? "" : `, ${Math.round(confidence * 100)}% sure`;
+  return model ? [chip, aside(`suggested by ${model.replace(/^model:/, "")}${sure}`)] : [chip];
+}
+
+/** @param {string} text */
+function aside(text) {
+  return html("span", { class: "muted" }, text);
+}
+
+/** @param {Editor} editor @param {Layer} layer @returns {Hint} */
+function hintFor({ store, selection }, layer) {
+  const { mark, extent, linking, sticky, end, cursor, isOnToken } = selection;
+  /** @param {End} at */
+  const quote = (at) =>
+    at.kind === "token" ? `“${store.passage.word(at.id)}”` : store.passage.quote(at, 32);
+  /** @type {Hint["offers"]} */
+  const link = end && selection.layerFrom(end) ? { ">": "Relation" } : {};
+  const choose = isTyped(layer) ? "Type or click a label" : "Press a label’s key, or click it";
+  if (linking) {
+    const to =
+      end && end.key !== linking.source.key
+        ? quote(end)
+        : aside("Choose the other end: click it, or use the arrow keys");
+    return { says: [`${quote(linking.source)} →`, to], offers: { Enter: "Join", Esc: "Cancel" } };
+  }
+  if (mark) {
+    const words =
+      mark.kind === "span"
+        ? store.passage.quote(mark, 48)
+        : `${quote(mark.source)} → ${quote(mark.target)}`;
+    const says = [words, ...named(layer, mark.label, mark.model, mark.confidence)];
+    return { says, offers: { ...(mark.model ? SUGGESTION : { Delete: "Delete" }), ...link } };
+  }
+  if (extent) {
+    const words = store.passage.quote({ start: extent[0], end: extent[1] }, 48);
+    return { says: [words, aside(choose)], offers: sticky ? { Enter: `Mark as ${sticky}` } : {} };
+  }
+  if (layer.kind === "token" && isOnToken && end) {
+    const tag = store.work.tags(layer.name)[cursor];
+    const offer = store.marks.offeredTag(layer.name, cursor);
+    if (tag) return { says: [quote(end), ...named(layer, tag)], offers: { Delete: "Clear" } };
+    if (offer)
+      return { says: [quote(end), ...named(layer, offer.label, offer.model)], offers: SUGGESTION };
+    if (layer.free_text)
+      return {
+        says: [quote(end), aside(`Type its ${layer.name}`)],
+        offers: { Enter: "Start from the word" },
+      };
+    return { says: [quote(end), aside("Type or click its tag")], offers: { "/": "Find a tag" } };
+  }
+  if (sticky) {
+    const how = aside(
+      `goes on every ${layer.kind} that you ${layer.kind === "span" ? "select" : "draw"}`,
+    );
+    return { says: [...named(layer, sticky), how], offers: { Esc: "Stop" } };
+  }
+  if (layer.kind === "document") {
+    const [offer] = store.marks.offeredLabels(layer.name);
+    if (offer) return { says: named(layer, offer.label, offer.model), offers: SUGGESTION };
+    return {
+      says: [aside(layer.free_text ? "Write your answer in the panel" : choose)],
+      offers: {},
+    };
+  }
+  /** @type {Hint["offers"]} */
+  const review = store.marks.open(layer) ? { Enter: "Next suggestion" } : {};
+  if (layer.kind === "relation") {
+    const how =
+      layer.joins === TOKENS
+        ? "Drag from one word to another. Double-click a root"
+        : "Drag from one span to another";
+    return {
+      says: [isOnToken && end ? quote(end) : "", aside(how)],
+      offers: { ...review, ...link },
+    };
+  }
+  const isJoined = selection.shown.some(({ joins }) => joins === layer.name);
+  const how = `Select words, then choose a label${isJoined ? ". Drag from a span’s label to draw a relation" : ""}`;
+  return { says: [aside(how)], offers: review };
+}
+
+/** Replaces an element's children only if they would change, so that nothing is announced twice. @param {HTMLElement} element @param {(Node | string)[]} children */
+function refill(element, children) {
+  const fresh = html("div", {}, ...children);
+  if (fresh.innerHTML !== element.innerHTML) element.replaceChildren(...fresh.childNodes);
+}
+
+/** @param {Editor} editor */
+export function showHint(editor) {
+  const { keyed, mark, isOnToken } = editor.selection;
+  const { says, offers } = keyed ? hintFor(editor, keyed) : { says: [], offers: {} };
+  const facts =
+    mark || isOnToken ? says.filter((one) => typeof one === "string" || one.nodeName === "B") : [];
+  const shown = editor.readOnly ? facts : says;
+  refill(
+    part("hint"),
+    shown.filter(Boolean).map((one) => (typeof one === "string" ? html("span", {}, one) : one)),
+  );
+  refill(
+    part("offers"),
+    Object.entries(editor.readOnly ? {} : offers).map(([key, title]) =>
+      html("button", { class: "button small", "data-command": key }, title, keyCap(key)),
+    ),
+  );
+}

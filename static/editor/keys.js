@@ -1,0 +1,189 @@
+// The keyboard. Letters and digits belong to labels, so no command uses one alone.
+
+/** @import { Label } from "./types.js" */
+/** @import { Editor } from "./editor.js" */
+import { dialog, html } from "./dom.js";
+import { isTyped } from "./scheme.js";
+
+/**
+ * @typedef {object} Command
+ * @property {string[]} keys With two, the first goes back and the second forward.
+ * @property {string} does
+ * @property {(editor: Editor, direction: number) => unknown} run
+ * @property {boolean} [stays] Whether the text stays put, even if the cursor is out of sight.
+ */
+
+/** @param {Editor} editor @param {number} direction @param {boolean} extend */
+function sideways({ selection, sheet }, direction, extend) {
+  selection.step(sheet.locate(selection.cursor)?.rtl ? -direction : direction, extend);
+}
+
+/** @param {Editor} editor @param {number} direction @param {boolean} extend */
+function upOrDown({ selection, sheet }, direction, extend) {
+  const { active, linking, isOnToken, cursor } = selection;
+  if (active?.kind === "document") sheet.scroller.scrollBy(0, 80 * direction);
+  else if (isOnToken || !(linking || active?.joins))
+    selection.moveTo(sheet.across(cursor, direction), extend);
+  else selection.step(direction);
+}
+
+/** Commands by the heading that they have in the help. @type {Record<string, Command[]>} */
+const COMMANDS = {
+  Move: [
+    { keys: ["←", "→"], does: "Word by word", run: (e, way) => sideways(e, way, false) },
+    { keys: ["↑", "↓"], does: "Line by line", run: (e, way) => upOrDown(e, way, false) },
+    {
+      keys: ["Shift+←", "Shift+→"],
+      does: "Select more or less",
+      run: (e, way) => sideways(e, way, true),
+    },
+    {
+      keys: ["Shift+↑", "Shift+↓"],
+      does: "Select by the line",
+      run: (e, way) => upOrDown(e, way, true),
+    },
+    {
+      keys: ["Home", "End"],
+      does: "First or last word",
+      run: (e, way) => e.selection.moveTo(way * Infinity),
+    },
+    {
+      keys: ["[", "]"],
+      does: "Previous or next annotation, or untagged token",
+      run: (e, way) => e.selection.jump(way),
+    },
+    {
+      keys: ["Alt+↑", "Alt+↓"],
+      does: "Previous or next layer",
+      run: (e, way) => e.selection.activateNext(way),
+      stays: true,
+    },
+  ],
+  Annotate: [
+    {
+      keys: ["/"],
+      does: "Find a label by name or description",
+      run: (e) => e.actions.ask({ search: true }),
+      stays: true,
+    },
+    {
+      keys: [">"],
+      does: "Start a relation here; Enter ends it",
+      run: (e) => e.actions.startLink(e.selection.end),
+    },
+    { keys: ["Enter"], does: "Accept the suggestion and move on", run: (e) => e.actions.confirm() },
+    {
+      keys: ["Shift+Enter"],
+      does: "Accept every suggestion shown",
+      run: (e) => e.actions.acceptAll(e.selection.shown),
+      stays: true,
+    },
+    { keys: ["Delete"], does: "Delete, or reject the suggestion", run: (e) => e.actions.remove() },
+    {
+      keys: ["Esc"],
+      does: "Let go of the selection or sticky label",
+      run: (e) => e.escape(),
+      stays: true,
+    },
+  ],
+  Document: [
+    { keys: ["Ctrl+Z"], does: "Undo", run: (e) => e.actions.undo() },
+    { keys: ["Ctrl+Shift+Z"], does: "Redo", run: (e) => e.actions.redo() },
+    {
+      keys: ["Ctrl+Enter"],
+      does: "Finish, and open the next document",
+      run: (e) => e.finishing.ask(),
+      stays: true,
+    },
+    { keys: ["?"], does: "Show these keys", run: () => dialog("help").showModal(), stays: true },
+  ],
+};
+
+/** @type {Record<string, string>} */
+const SAME_AS = {
+  ...{ ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" },
+  ...{ Escape: "Esc", Backspace: "Delete", "Ctrl+Y": "Ctrl+Shift+Z" },
+};
+
+/** The key pressed. On a layout with no Latin letters, it is the letter in that place. @param {KeyboardEvent} event */
+function latinKey({ key, code }) {
+  return /^[^\0-\x7f]$/u.test(key) && code.startsWith("Key") ? code.slice(3).toLowerCase() : key;
+}
+
+/** Whether the key writes a character. Some layouts need AltGr or Option for one. @param {KeyboardEvent} event */
+function writes({ key, ctrlKey, altKey, metaKey }) {
+  const isCharacter = [...key].length === 1 || key === "Dead" || key === "Process";
+  return (
+    isCharacter && !metaKey && !(ctrlKey && !altKey) && !(altKey && !ctrlKey && /^\w$/.test(key))
+  );
+}
+
+/** The key's name in COMMANDS. @param {KeyboardEvent} event */
+function nameOf(event) {
+  if (writes(event)) return event.key;
+  const key = latinKey(event);
+  const name = [
+    ...(event.ctrlKey || event.metaKey ? ["Ctrl"] : []),
+    ...(event.altKey ? ["Alt"] : []),
+    ...(event.shiftKey ? ["Shift"] : []),
+    key.length === 1 ? key.toUpperCase() : (SAME_AS[key] ?? key),
+  ].join("+");
+  return SAME_AS[name] ?? name;
+}
+
+/** @param {Label[]} labels @param {KeyboardEvent} event */
+export function labelForKey(labels, event) {
+  if (!writes(event)) return undefined;
+  const latin = latinKey(event).toLowerCase();
+  return (
+    labels.find(({ key }) => key === event.key) ??
+    labels.find(({ key }) => key.toLowerCase() === latin)
+  );
+}
+
+/** Runs the command that has this key. Buttons do the same as their keys. @param {Editor} editor @param {string} name */
+export function runCommand(editor, name) {
+  const command = Object.values(COMMANDS)
+    .flat()
+    .find(({ keys }) => keys.includes(name));
+  if (!command) return false;
+  const act = () => command.run(editor, command.keys[1] === name ? 1 : -1);
+  if (command.stays) editor.run(act);
+  else editor.runAndReveal(act);
+  return true;
+}
+
+/** @param {Editor} editor @param {KeyboardEvent} event */
+export function onKey(editor, event) {
+  const target = event.target instanceof Element ? event.target : document.body;
+  const name = nameOf(event);
+  if (target.closest("dialog") || event.isComposing) return;
+  if (target.closest("input, textarea, select") && name !== "Ctrl+Enter") return;
+  if (target.closest("a, button, summary") && (name === "Enter" || name === " ")) return;
+  const layer = editor.selection.keyed;
+  const label = layer && labelForKey([...layer.labels.values()], event);
+  if (label) {
+    if (!event.repeat) editor.runAndReveal(() => editor.actions.label(layer, label.name));
+  } else if (!runCommand(editor, name)) {
+    if (!layer || !isTyped(layer) || !writes(event)) return;
+    // The key is left to the browser, which types it in the box that now has the focus.
+    if (name !== " ") return editor.actions.ask();
+  }
+  event.preventDefault();
+}
+
+/** A key's name as this computer's keyboard has it. @param {string} name */
+export function keyCap(name) {
+  const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
+  return html("kbd", {}, isApple ? name.replace("Ctrl", "⌘").replace("Alt", "⌥") : name);
+}
+
+export function keyHelp() {
+  return Object.entries(COMMANDS).map(([heading, commands]) => {
+    const rows = commands.flatMap(({ keys, does }) => [
+      html("dt", {}, ...keys.map(keyCap)),
+      html("dd", {}, does),
+    ]);
+    return html("section", {}, html("h3", {}, heading), html("dl", {}, ...rows));
+  });
+}

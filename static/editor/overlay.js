@@ -1,0 +1,87 @@
+// The drawing that belongs to a block near the viewport: one SVG behind its text, one in front.
+
+/** @import { Block } from "./block.js" */
+/** @import { Scene } from "./scene.js" */
+/** @import { Selection } from "./selection.js" */
+import { Arcs } from "./arcs.js";
+import { svg } from "./dom.js";
+import { Lanes } from "./lanes.js";
+import { LABEL_FONT, drawBox } from "./shapes.js";
+import { Tags } from "./tags.js";
+
+// Half the least gap between one line's drawing and the next one's.
+const BREATH = 3;
+
+export class Overlay {
+  #block;
+  #behind = svg("svg", { class: "behind", "aria-hidden": "true" });
+  #front = svg("svg", { class: "front", "aria-hidden": "true" });
+  #selected = svg("g");
+  #painted = "";
+  /** @type {Tags | undefined} */
+  #tags;
+
+  /** @param {Block} block */
+  constructor(block) {
+    this.#block = block;
+    this.#front.style.font = LABEL_FONT;
+    block.wake();
+    block.element.classList.add("near");
+    block.element.append(this.#behind, this.#front);
+  }
+
+  /** The block keeps its spacing, so that the page does not change height. */
+  remove() {
+    this.#behind.remove();
+    this.#front.remove();
+    this.#block.element.classList.remove("near");
+  }
+
+  /** @param {Scene} scene @param {number} width @param {(text: string) => number} wordWidth */
+  paint(scene, width, wordWidth) {
+    const signature = JSON.stringify([scene, width]);
+    if (signature === this.#painted) return;
+    this.#painted = signature;
+
+    const block = this.#block;
+    const tags = (this.#tags = new Tags(block, scene));
+    tags.pad(wordWidth);
+    block.measure();
+    const lanes = new Lanes(block, scene);
+    const arcs = new Arcs(block, scene, lanes.anchors);
+    for (const line of block.lines) {
+      line.above = BREATH * (scene.rows.length ? 2 : 1) + arcs.height(line);
+      line.below = BREATH + tags.depth(line) + lanes.depth(line);
+    }
+    block.space();
+
+    this.#behind.replaceChildren(...lanes.drawTints(tags), this.#selected);
+    this.#front.replaceChildren(...tags.draw(), ...lanes.drawBars(tags), ...arcs.draw());
+    // Labels go over every wire, so each is lifted into a last copy of its arc's group.
+    for (const label of this.#front.querySelectorAll(".relation > .label")) {
+      const group = /** @type {Element} */ (label.parentNode?.cloneNode());
+      this.#front.appendChild(group).append(label);
+    }
+  }
+
+  /** Shows the cursor, the selected text and the selected marks. @param {Selection} selection */
+  highlight({ extent, isOnToken, cursor, linking, mark }) {
+    const block = this.#block;
+    /** @param {number | false} token @param {string} name */
+    const tokenBox = (token, name) => {
+      const box = token !== false && block.boxes.get(token);
+      return box ? [drawBox(box, name, this.#tags?.depth(box.line))] : [];
+    };
+    this.#selected.replaceChildren(
+      ...(extent ? block.runs(extent) : []).map((run) => drawBox(run, "selected")),
+      ...tokenBox(linking?.source.kind === "token" && linking.source.id, "source"),
+      ...tokenBox(isOnToken && cursor, "cursor"),
+    );
+    const ends = mark?.kind === "relation" ? [mark.source.key, mark.target.key] : [];
+    for (const group of block.element.querySelectorAll(".mark")) {
+      const key = group.getAttribute("data-key") ?? "";
+      group.classList.toggle("picked", key === mark?.key);
+      group.classList.toggle("end", key === linking?.source.key || ends.includes(key));
+    }
+  }
+}

@@ -1,0 +1,125 @@
+// Sends one document's outbox to the server, in order, until it is empty.
+
+/** @import { Edit, Payload } from "./types.js" */
+/** @import { Reply } from "./api.js" */
+/** @import { Outbox } from "./outbox.js" */
+import { request } from "./api.js";
+
+const BATCH = 1000;
+const RETRY_MS = [500, 1000, 2000, 4000, 8000];
+
+/**
+ * Sends the oldest edits once, and drops those that the server confirmed or refused.
+ * @param {Outbox} outbox
+ * @param {(edit: Edit, reason: string) => void} onRefused
+ */
+export async function sendBatch(outbox, onRefused) {
+  const edits = outbox.edits.slice(0, BATCH);
+  const reply = await request(outbox.url, { edits });
+  const saved = reply.status === 200 && Number.isInteger(reply.body?.revision);
+  const refused = reply.status === 422 && edits.find(({ key }) => key === reply.body?.key);
+  if (saved) outbox.remove(edits);
+  if (refused) {
+    outbox.remove([refused]);
+    onRefused(refused, reply.body.reason);
+  }
+  return { reply, saved: saved ? edits.length : 0, failed: !saved && !refused };
+}
+
+/**
+ * @typedef {object} SyncEvents
+ * @property {() => void} onProgress
+ * @property {(payload: Payload) => void} onState The server holds something else than we thought.
+ * @property {(edit: Edit, reason: string) => void} onRefused
+ */
+
+export class Sync {
+  /** The last request, if it failed. @type {Reply | null} */
+  failure = null;
+  #outbox;
+  #stateUrl;
+  #revision;
+  #events;
+  #stale = false;
+  /** @type {Promise<void> | null} */
+  #running = null;
+  #stopWaiting = () => {};
+  #closing = new AbortController();
+
+  /** @param {Outbox} outbox @param {string} stateUrl @param {number} revision @param {SyncEvents} events */
+  constructor(outbox, stateUrl, revision, events) {
+    this.#outbox = outbox;
+    this.#stateUrl = stateUrl;
+    this.#revision = revision;
+    this.#events = events;
+    const { signal } = this.#closing;
+    for (const type of ["online", "focus"]) {
+      addEventListener(type, () => this.#stopWaiting(), { signal });
+    }
+    addEventListener("pageshow", ({ persisted }) => persisted && this.#refresh(), { signal });
+    // An item that leaves storage is an edit that another tab has had confirmed.
+    addEventListener(
+      "storage",
+      ({ key, newValue }) => key?.startsWith(outbox.prefix) && !newValue && this.#refresh(),
+      { signal },
+    );
+  }
+
+  close() {
+    this.#closing.abort();
+  }
+
+  /** Resolves when the server has answered for every edit, however long that takes. */
+  flush() {
+    this.#stopWaiting();
+    return (this.#running ??= this.#run());
+  }
+
+  #refresh() {
+    this.#stale = true;
+    this.flush();
+  }
+
+  // One request at a time, so a state that arrives holds every edit that has left the outbox.
+  async #run() {
+    await Promise.resolve(); // Lets `flush` note that this is running before it can end.
+    let failures = 0;
+    while (!this.#closing.signal.aborted) {
+      if (this.#outbox.adopt()) this.#stale = true;
+      if (!this.#outbox.size && !this.#stale) break;
+      this.failure = await (this.#outbox.size ? this.#send() : this.#fetchState());
+      this.#events.onProgress();
+      failures = this.failure ? failures + 1 : 0;
+      if (failures) await this.#wait(RETRY_MS[Math.min(failures, RETRY_MS.length) - 1]);
+    }
+    this.#running = null;
+  }
+
+  async #send() {
+    const { reply, saved, failed } = await sendBatch(this.#outbox, this.#events.onRefused);
+    if (failed) return reply;
+    this.#revision += saved;
+    if (reply.body.revision !== this.#revision) this.#stale = true;
+    return null;
+  }
+
+  async #fetchState() {
+    this.#stale = false;
+    const reply = await request(this.#stateUrl);
+    if (reply.status !== 200 || !reply.body) {
+      this.#stale = true;
+      return reply;
+    }
+    this.#revision = reply.body.revision;
+    this.#events.onState(reply.body);
+    return null;
+  }
+
+  /** @param {number} milliseconds */
+  #wait(milliseconds) {
+    return new Promise((resolve) => {
+      this.#stopWaiting = () => resolve(undefined);
+      setTimeout(resolve, milliseconds);
+    });
+  }
+}

@@ -1,0 +1,53 @@
+// The bar over the text: the save state, open suggestions, undo, progress and Finish.
+
+/** @import { Editor } from "./editor.js" */
+/** @import { Store } from "./store.js" */
+import { explain, isSignedOut } from "./api.js";
+import { counted, part } from "./dom.js";
+
+/** @param {Store} store @returns {[state: string, words: string]} */
+function saveState({ outbox, sync }) {
+  if (!outbox.size) return ["saved", "Saved"];
+  return sync.failure
+    ? ["unsaved", `${counted(outbox.size, "edit")} not saved`]
+    : ["saving", "Saving…"];
+}
+
+/** Why edits are waiting, and whether they are safe meanwhile. @param {Store} store */
+function showTrouble({ outbox, sync: { failure } }) {
+  part("trouble").hidden = !failure || !outbox.size;
+  if (!failure) return;
+  const safety = outbox.isDurable
+    ? "Your edits are kept in this browser, and will be sent as soon as they can be."
+    : "This browser cannot store your edits: keep this tab open until they are sent.";
+  write("trouble-text", `Not saved: ${explain(failure)}. ${safety}`);
+  part("sign-in").hidden = !isSignedOut(failure.status);
+}
+
+/** @param {string} name @param {string} text */
+function write(name, text) {
+  if (part(name).textContent !== text) part(name).textContent = text;
+}
+
+/** @param {Editor} editor */
+export function showToolbar({ store, selection, readOnly, finishing }) {
+  const { finished, left } = store.payload.progress;
+  part("finished").hidden = !store.work.finished;
+  if (readOnly) return;
+
+  const [state, words] = saveState(store);
+  part("save-state").dataset.state = state;
+  write("save-state", words);
+  showTrouble(store);
+
+  const open = selection.shown.reduce((count, layer) => count + store.marks.open(layer), 0);
+  part("suggestions").hidden = !open;
+  write("suggestion-count", counted(open, "suggestion"));
+
+  part("undo").toggleAttribute("disabled", !store.done.length);
+  part("redo").toggleAttribute("disabled", !store.undone.length);
+  write("progress", finishing.hasQueue ? `${finished} finished · ${left} more to do` : "");
+  const title = finishing.hasQueue ? "Finish and next" : "Finish";
+  write("finish-title", finishing.isWaiting ? "Finishing…" : title);
+  part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
+}
