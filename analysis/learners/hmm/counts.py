@@ -12,7 +12,7 @@ from annotator.corpus.errors import InputError
 
 MAX_STATES = 2_000
 MAX_ENTRIES = 2_000_000
-OWN_STATE_WORDS = 200
+OWN_STATE_WORDS = 300
 OWN_STATE_MIN_COUNT = 20
 
 # The states around a sentence, and of a token without a tag. Each is also a tag of that number.

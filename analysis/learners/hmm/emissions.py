@@ -16,16 +16,19 @@ from analysis.learners.hmm.viterbi import Candidates
 from analysis.learners.hmm.words import case_of, shape_of
 
 LONGEST_SUFFIX = 4
+LONGEST_ENDING = SHORTEST_STEM = 3
 # How slowly each kind of evidence overrides the one before: see CountTable.refine.
 SPELLING_CAUTION = 4.0
-ANY_CASE_CAUTION = 2.0
-WORD_CAUTION = 0.5
+ANY_CASE_CAUTION = 3.0
+WORD_CAUTION = 0.7
 # Below 1, because a word's relatives and its spelling say partly the same thing.
 RELATIVE_WEIGHT = 0.7
+# Below 1, so that a rare state needs a little more evidence than a common one.
+PRIOR_WEIGHT = 0.9
 UNSEEN_TAG_COUNT = 0.1
-MAX_CANDIDATES = 12
+MAX_CANDIDATES = 13
 # A candidate must be at least this likely, as a share of the likeliest.
-MIN_SHARE = 1e-3
+MIN_SHARE = 3e-4
 CELLS_PER_BATCH = 200_000
 
 
@@ -47,7 +50,7 @@ class Emissions:
     def __init__(self, counts: Counts, prior: Floats) -> None:
         """`prior` has the probability of each state."""
         self._common_words = counts.common_words
-        self._prior = prior
+        self._prior = prior**PRIOR_WEIGHT
         groups, tags = counts.state_table()[:, RESERVED:]
         # The state for each group and tag, or 0 if there is none.
         self._states = np.zeros((groups.max() + 1, RESERVED + len(counts.tags)), np.intp)
@@ -86,13 +89,19 @@ class Emissions:
         return Candidates(*map(np.concatenate, zip(*batches, strict=True)))
 
     def _relative_of(self, word: str, case: str, left_out: int = -1) -> str:
-        """The word's usual tag in any case. It tells, say, how often a past tense is a participle
-        too, or a capitalised common noun a name. An entry is never its own relative.
+        """The usual tag of the word in any case, or else of its stem.
+
+        This tells how often a past tense is also a participle, say, or a capitalised common noun
+        a name. An entry is never its own relative.
         """
-        for entry in self._commonest_first.get(word.lower(), ()):
+        lowered = word.lower()
+        for entry in self._commonest_first.get(lowered, ()):
             if entry != left_out:
                 relative, tag = self._entries[entry]
                 return f"{case} {tag} {relative == word}"
+        for size in range(1, min(LONGEST_ENDING, len(lowered) - SHORTEST_STEM) + 1):
+            if entries := self._commonest_first.get(lowered[:-size]):
+                return f"{case} {self._entries[entries[0]][1]} -{lowered[-size:]}"
         return case
 
     def _tag_chances(self, words: list[str], cases: list[str]) -> Floats:
@@ -108,11 +117,11 @@ class Emissions:
 
     def _likeliest(self, words: list[str], cases: list[str]) -> Candidates:
         states = self._states[groups_of(words, self._common_words)]
-        chances = np.maximum(self._tag_chances(words, cases), 1e-30) * (states > 0)
+        chances = np.maximum(self._tag_chances(words, cases), 3e-40) * (states > 0)
         top = np.argsort(-chances, axis=1, kind="stable")[:, :MAX_CANDIDATES]
         chances, states = np.take_along_axis(chances, top, 1), np.take_along_axis(states, top, 1)
         kept = chances >= MIN_SHARE * chances[:, :1]
-        # By Bayes' rule this is P(word | state), but for a factor that every path shares.
+        # By Bayes' rule this stands for P(word | state), less a factor that every path shares.
         scores = np.log(chances[kept] / self._prior[states[kept]])
         return Candidates(kept.sum(axis=1), states[kept], scores)
 

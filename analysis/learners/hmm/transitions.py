@@ -7,7 +7,7 @@ from analysis.learners.hmm.arrays import CountTable, Floats, Ints
 from analysis.learners.hmm.counts import BOUNDARY
 
 # How slowly what followed a tag, and one or two states, overrides a broader estimate.
-TAG_CAUTION = 3.0
+TAG_CAUTION = 5.0
 STATE_CAUTION = 6.0
 UNSEEN_STATE_COUNT = 0.5
 # Past this size, the rarest pairs of states do without a row of their own.

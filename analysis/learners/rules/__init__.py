@@ -3,7 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cache, partial
+from itertools import islice
 from operator import itemgetter
+from time import thread_time
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -11,7 +14,7 @@ from msgspec.structs import replace
 
 from analysis.learners.model import Model
 from analysis.learners.rules.patterns import Pattern
-from analysis.learners.rules.phrases import PhraseList
+from analysis.learners.rules.phrases import PhraseList, PlainText
 from analysis.learners.text import Stretch, longest_first
 from annotator.corpus.document import Document, Span
 from annotator.corpus.errors import InputError, located
@@ -20,6 +23,10 @@ from annotator.corpus.scheme import Layer
 
 MAX_RULES = 200
 MAX_RULES_LENGTH = 2_000_000
+MAX_MATCHES_PER_DOCUMENT = 1_000_000
+# The processor time that one pattern may take over one batch of documents.
+BASE_SECONDS = 1.0
+SECONDS_PER_CHARACTER = 2e-6
 
 
 class Rule(Struct):
@@ -54,13 +61,32 @@ class RulesModel(Model):
                 self._matchers.append(_MATCHERS[rule.kind](rule.pattern, rule.ignore_case))
 
     def answers(self, documents: Sequence[Document]) -> Iterator[list[Any]]:
-        found: list[list[Stretch]] = [[] for _ in documents]
+        characters = sum(len(document.text) for document in documents)
+        seconds_left = [BASE_SECONDS + SECONDS_PER_CHARACTER * characters] * len(self._rules)
+        answer = _spans if self.layer.kind == "span" else _tags
+        for document in documents:
+            yield answer(document, self._matches(document, seconds_left))
+
+    def _matches(self, document: Document, seconds_left: list[float]) -> list[Stretch]:
+        """Every rule's matches, in the rules' order. Each is charged for the time that it takes."""
+        plain_text = cache(partial(PlainText, document))
+        matches: list[Stretch] = []
         for index, matcher in enumerate(self._matchers):
-            label = self._rules[index].label
+            label, started = self._rules[index].label, thread_time()
             with self._naming(index):
-                for matches, ranges in zip(found, matcher.find(documents), strict=True):
-                    matches.extend((start, end, label) for start, end in ranges)
-        return map(_spans if self.layer.kind == "span" else _tags, documents, found)
+                if isinstance(matcher, Pattern):
+                    ranges = matcher.find(document, seconds_left[index])
+                else:
+                    ranges = matcher.find(plain_text(matcher.ignore_case))
+                ranges = islice(ranges, MAX_MATCHES_PER_DOCUMENT + 1)
+                matches.extend((start, end, label) for start, end in ranges)
+                if len(matches) > MAX_MATCHES_PER_DOCUMENT:
+                    raise InputError(
+                        f"the rules match document {document.name!r} more than "
+                        f"{MAX_MATCHES_PER_DOCUMENT:,} times"
+                    )
+            seconds_left[index] -= thread_time() - started
+        return matches
 
     def _naming(self, index: int) -> AbstractContextManager[None]:
         return located(f"rule {index + 1} ({self._rules[index].label[:50]})")

@@ -1,8 +1,7 @@
 """Users' regular expressions, with limits on the work of compiling and of matching them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib import import_module
-from time import process_time
 from typing import Any
 
 import regex
@@ -13,9 +12,6 @@ from annotator.corpus.tokenizer import Range
 
 MAX_PATTERN_LENGTH = 2_000
 MAX_UNROLLED_SIZE = 5_000
-# The processor time that one pattern may take over one batch of documents.
-BASE_SECONDS = 1.0
-SECONDS_PER_CHARACTER = 2e-6
 
 # Only the package's own parser, which is private, reads a pattern exactly as its compiler will.
 _parser = import_module("regex._regex_core")
@@ -39,25 +35,18 @@ class Pattern:
         except (regex.error, ValueError, KeyError, OverflowError) as error:
             raise InputError(f"the pattern is not valid: {error}") from None
 
-    def find(self, documents: Sequence[Document]) -> Iterator[list[Range]]:
-        """Each document's matches, without the whitespace at their ends."""
-        seconds = BASE_SECONDS + SECONDS_PER_CHARACTER * sum(len(one.text) for one in documents)
-        for document in documents:
-            started = process_time()
-            try:
-                matches = self._compiled.finditer(document.text, timeout=max(seconds, 0))
-                ranges = [_trimmed(match) for match in matches if match[0].strip()]
-            except (TimeoutError, MemoryError):
-                raise InputError(
-                    f"the pattern ran away on document {document.name!r} and was stopped: "
-                    "look for repeats that can match the same text, as in (a|aa)+"
-                ) from None
-            seconds -= process_time() - started
-            yield ranges
-
-
-def _trimmed(match: regex.Match[str]) -> Range:
-    return match.end() - len(match[0].lstrip()), match.start() + len(match[0].rstrip())
+    def find(self, document: Document, seconds: float) -> Iterator[Range]:
+        """The matches, without the whitespace at their ends."""
+        try:
+            for match in self._compiled.finditer(document.text, timeout=max(seconds, 0)):
+                if found := match[0].rstrip():
+                    end = match.start() + len(found)
+                    yield end - len(found.lstrip()), end
+        except (TimeoutError, MemoryError):
+            raise InputError(
+                f"the pattern ran away on document {document.name!r} and was stopped: "
+                "look for repeats that can match the same text, as in (a|aa)+"
+            ) from None
 
 
 def _parse(pattern: str, flags: int) -> Any:
@@ -79,6 +68,9 @@ def _unrolled_size(node: Any) -> int:
         return sum(map(_unrolled_size, node))
     if not isinstance(node, _parser.RegexBase):
         return 0
+    if isinstance(node, _parser.CallGroup):
+        # A group that calls itself can fill the memory well within the timeout.
+        raise InputError("a pattern cannot call a group, as (?R) and (?1) do")
     parts = [part for name, part in vars(node).items() if name != "_key"]
     copies: int = getattr(node, "min_count", 0) + 1
     return 1 + copies * _unrolled_size(parts)
