@@ -25,6 +25,7 @@ from analysis.measures.alignment import alignment_of
 from analysis.measures.confusions import Pairing
 from analysis.measures.counting import Ints
 from analysis.measures.kappa import pair_kappas
+from analysis.measures.margins import margins
 from analysis.measures.table import Table, TableBuilder
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.scheme import Layer
@@ -69,7 +70,7 @@ def table_of(documents: list[Document], layer: Layer) -> Table:
 
 
 def mean_pair_kappa(table: Table) -> float:
-    return float(pair_kappas(Pairing(table).confusions(table).margins())[0].mean())
+    return float(pair_kappas(margins(Pairing(table).confusions(table)))[0].mean())
 
 
 def beside_krippendorff(documents: list[Document], layer: Layer, matrix: Any) -> None:

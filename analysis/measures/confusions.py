@@ -1,58 +1,27 @@
 """Counts for two authors at a time: what one answered against what the other did."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from analysis.measures.counting import Cells, Ints, Numbers, gather, joined, sums, tally
-from analysis.measures.table import MISSING, NOTHING, Block, Table
-
-
-class Margins(NamedTuple):
-    """How often the first author, the second, and both at once used each category, by group."""
-
-    cells: Cells
-    first: Numbers
-    second: Numbers
-    both: Numbers
-
-    def labelled(self) -> tuple[Numbers, Numbers, Numbers]:
-        """The three counts, with zero wherever the category is not a label."""
-        label = self.cells.category > NOTHING
-        return self.first * label, self.second * label, self.both * label
+from analysis.measures.counting import Ints, joined, tally
+from analysis.measures.table import Block, Table
 
 
 class Confusions(NamedTuple):
-    """The number of items for each first and second answer, in a document or for a pair."""
+    """How many items got each first and second answer, in each group: a document or a pair."""
 
-    group: Ints
-    first: Ints
-    second: Ints
-    items: Ints
+    # Made as they are read. Each has four rows: the group, both codes and the number of items.
+    parts: Iterator[Ints]
     groups: int
     categories: int
-
-    def margins(self, *, second_may_be_missing: bool = False) -> Margins:
-        """The totals over the items that were answered."""
-        kept = (self.first != MISSING) & (second_may_be_missing | (self.second != MISSING))
-        group, first, second, items = (column[kept] for column in self[:4])
-        cells, index = gather(
-            joined([group, group]), joined([first, second]), self.groups, self.categories
-        )
-        of_first, of_second = np.split(index, 2)
-        size = len(cells.group)
-        return Margins(
-            cells,
-            sums(of_first, items, size),
-            sums(of_second, items, size),
-            sums(of_first, items * (first == second), size),
-        )
 
 
 def by_document(table: Table) -> Confusions:
     """The confusions in each document of a table with two authors."""
-    return _confusions(table, lambda block, row: block.documents[None], table.documents)
+    parts = _compare(table, lambda block, row: block.documents[None])
+    return Confusions(parts, table.documents, len(table.categories))
 
 
 class Pairing:
@@ -80,17 +49,16 @@ class Pairing:
         def numbers(block: Block, row: int) -> Ints:
             return np.searchsorted(self._found, self._keys(block, row))
 
-        return _confusions(table, numbers, len(self.names))
+        return Confusions(_compare(table, numbers), len(self.names), len(table.categories))
 
     def _keys(self, block: Block, row: int) -> Ints:
         keys: Ints = block.authors[row] * self._people + block.authors[row + 1 :]
         return keys
 
 
-def _confusions(table: Table, groups_of: Callable[[Block, int], Ints], groups: int) -> Confusions:
+def _compare(table: Table, groups_of: Callable[[Block, int], Ints]) -> Iterator[Ints]:
     """Compare each row with those below it. `groups_of` gives a group to each row and document."""
     size = len(table.categories)
-    parts = []
     for block in table.blocks:
         for row in range(len(block.codes) - 1):
             # Numbering only the groups met here keeps the keys few enough to count directly.
@@ -100,6 +68,4 @@ def _confusions(table: Table, groups_of: Callable[[Block, int], Ints], groups: i
             keys += block.codes[row + 1 :]
             found, items = tally(keys, len(met) * size**2)
             group, first, second = np.unravel_index(found, (len(met), size, size))
-            parts.append(np.array([met[group], first, second, items], np.int32))
-    group, first, second, items = (joined(part[column] for part in parts) for column in range(4))
-    return Confusions(group, first, second, items, groups, size)
+            yield np.array([met[group], first, second, items])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analysis.measures.confusions import Margins
 from analysis.measures.counting import Numbers, joined, sums
 from analysis.measures.figures import ratio, series
+from analysis.measures.margins import Margins
 from analysis.measures.table import NOTHING, Table
 
 

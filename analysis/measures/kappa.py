@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analysis.measures.confusions import Margins
 from analysis.measures.counting import Numbers
 from analysis.measures.distances import NOMINAL
 from analysis.measures.figures import ratio, series
+from analysis.measures.margins import Margins
 from analysis.measures.votes import BlockVotes, Votes
 
 

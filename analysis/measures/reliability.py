@@ -1,6 +1,7 @@
 """Agreement between people: whose work counts, and which measures a layer gets."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from analysis.measures.distances import NOMINAL, Interval, Masi, Ratio
 from analysis.measures.f1 import pair_f1s, pooled_f1
 from analysis.measures.figures import estimate, figures, share
 from analysis.measures.kappa import cohen_kappa, fleiss_kappa, observed_agreement, pair_kappas
+from analysis.measures.margins import margins
 from analysis.measures.report import Agreement, Figure, Pair
 from analysis.measures.scales import places_of
 from analysis.measures.table import NOTHING, Table, TableBuilder
@@ -21,6 +23,8 @@ from analysis.measures.votes import Votes
 from annotator.corpus.authors import is_person
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.scheme import Layer
+
+_is_person = lru_cache(maxsize=1 << 14)(is_person)
 
 
 class _Findings(NamedTuple):
@@ -71,7 +75,7 @@ def _independent_works(document: Document, layer: Layer) -> list[AnnotationSet]:
     """Each person's finished answer from before they saw anyone else's, in order of name."""
     works = []
     for work in sorted(document.annotations, key=attrgetter("author")):
-        if not (work.has_finished(layer.name) and is_person(work.author)):
+        if not (work.has_finished(layer.name) and _is_person(work.author)):
             continue
         copy = work.independent
         # A layer that the copy lacks was finished later, so the work is its only answer.
@@ -82,7 +86,7 @@ def _independent_works(document: Document, layer: Layer) -> list[AnnotationSet]:
 
 
 def _on_marks(table: Table, pairing: Pairing, name: str) -> _Findings:
-    pairs = pair_f1s(pairing.confusions(table).margins())
+    pairs = pair_f1s(margins(pairing.confusions(table)))
     return _Findings(
         sum(block.codes.shape[1] for block in table.blocks),
         {name: share(pooled_f1(table), "no_annotations")},
@@ -96,7 +100,7 @@ def _on_categories(table: Table, pairing: Pairing, layer: Layer, people: int) ->
     observed = observed_agreement(votes)
     overall = {}
     if people <= 2:
-        overall["cohen_kappa"] = estimate(cohen_kappa(by_document(table).margins()), reason)
+        overall["cohen_kappa"] = estimate(cohen_kappa(margins(by_document(table))), reason)
     overall["fleiss_kappa"] = estimate(fleiss_kappa(votes, observed), reason)
     graded = _graded_alpha(table, votes, layer)
     if graded:
@@ -106,7 +110,7 @@ def _on_categories(table: Table, pairing: Pairing, layer: Layer, people: int) ->
         overall["krippendorff_alpha"] = estimate(alpha(votes, NOMINAL), reason)
     overall["observed_agreement"] = share(observed, reason)
 
-    kappas, agreed = pair_kappas(pairing.confusions(table).margins())
+    kappas, agreed = pair_kappas(margins(pairing.confusions(table)))
     reasons = np.where(np.isnan(agreed), "no_overlap", "no_variation")
     pairs = {"cohen_kappa": figures(kappas, reasons)}
     if layer.kind != "span":

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from analysis.measures.alignment import alignment_of
-from analysis.measures.confusions import Margins, by_document
+from analysis.measures.confusions import by_document
 from analysis.measures.counting import Numbers
 from analysis.measures.f1 import f1
 from analysis.measures.figures import figures, ratio, reduced, series, share
+from analysis.measures.margins import Margins, margins
 from analysis.measures.report import LabelScore, Score
 from analysis.measures.table import Table, TableBuilder
 from annotator.corpus.document import AnnotationSet, Document
@@ -24,19 +25,18 @@ def score(cases: Iterable[tuple[Document, AnnotationSet, AnnotationSet]], layer:
     for document, *works in cases:
         builder.add(("gold", "predicted"), align(document, works, layer))
     table = builder.build()
-    margins = by_document(table).margins(second_may_be_missing=True)
-    cells = margins.cells
+    counts = margins(by_document(table), second_may_be_missing=True)
+    by_group = counts.cells.by_group
 
-    gold, predicted, correct = (series(cells.by_group(counts)) for counts in margins.labelled())
+    gold, predicted, correct = (series(by_group(row)) for row in counts.labelled())
     scores = {}
     if not alignment.marks:
-        right, scored = series(cells.by_group(margins.both)), series(cells.by_group(margins.first))
-        scores["accuracy"] = ratio(right, scored)
-    scores |= _matching(gold, predicted, correct) | {"macro_f1": _macro_f1(margins)}
+        scores["accuracy"] = ratio(series(by_group(counts.both)), series(by_group(counts.first)))
+    scores |= _matching(gold, predicted, correct) | {"macro_f1": _macro_f1(counts)}
     reason = "no_predictions" if gold[0] else "no_annotations" if table.documents else "no_overlap"
     measures = {name: share(values, reason) for name, values in scores.items()}
     totals = int(gold[0]), int(predicted[0]), int(correct[0])
-    return Score(layer.name, table.documents, *totals, measures, _label_scores(table, margins))
+    return Score(layer.name, table.documents, *totals, measures, _label_scores(table, counts))
 
 
 def _matching(gold: Numbers, predicted: Numbers, correct: Numbers) -> dict[str, Numbers]:
@@ -47,10 +47,10 @@ def _matching(gold: Numbers, predicted: Numbers, correct: Numbers) -> dict[str, 
     }
 
 
-def _macro_f1(margins: Margins) -> Numbers:
+def _macro_f1(documents: Margins) -> Numbers:
     """The series of the mean F1 of the labels that occur in gold or in the predictions."""
-    cells = margins.cells
-    counts = np.array(margins.labelled())
+    cells = documents.cells
+    counts = np.array(documents.labelled())
     totals = np.array([cells.by_category(row) for row in counts])
     whole = f1(*totals)
     before, after = whole[cells.category], f1(*(totals[:, cells.category] - counts))
@@ -59,8 +59,8 @@ def _macro_f1(margins: Margins) -> Numbers:
     return ratio(reduced(np.nansum(whole), lost), reduced(np.sum(~np.isnan(whole)), vanished))
 
 
-def _label_scores(table: Table, margins: Margins) -> list[LabelScore]:
-    gold, predicted, correct = map(margins.cells.by_category, margins.labelled())
+def _label_scores(table: Table, documents: Margins) -> list[LabelScore]:
+    gold, predicted, correct = map(documents.cells.by_category, documents.labelled())
     reasons = np.where(gold > 0, "no_predictions", "no_annotations")
     columns = {
         name: figures(values, reasons)

@@ -37,6 +37,14 @@ class Table(NamedTuple):
     documents: int
 
 
+class _Waiting(NamedTuple):
+    """A block being filled. It is flat, as a list per document busies the garbage collector."""
+
+    rows: list[list[Category]]
+    authors: list[str]
+    sizes: list[int]
+
+
 class TableBuilder:
     def __init__(self) -> None:
         self._codes: dict[Category, int] = defaultdict(
@@ -45,16 +53,19 @@ class TableBuilder:
         self._authors: dict[str, int] = defaultdict(count().__next__)
         self._blocks: list[Block] = []
         self._documents = 0
-        # Documents not yet in a block, and the answers in them, by their number of authors.
-        self._waiting: dict[int, list[tuple[Sequence[str], Rows]]] = defaultdict(list)
-        self._answers: dict[int, int] = defaultdict(int)
+        self._waiting: dict[int, _Waiting] = {}
 
     def add(self, authors: Sequence[str], rows: Rows) -> None:
         """Take one document."""
         height = len(rows)
-        self._waiting[height].append((authors, rows))
-        self._answers[height] += height * (len(rows[0]) + 1)
-        if self._answers[height] >= BLOCK_ANSWERS:
+        if height not in self._waiting:
+            self._waiting[height] = _Waiting([[] for _ in rows], [], [])
+        waiting = self._waiting[height]
+        for long_row, row in zip(waiting.rows, rows, strict=True):
+            long_row += row
+        waiting.authors.extend(authors)
+        waiting.sizes.append(len(rows[0]))
+        if height * len(waiting.rows[0]) >= BLOCK_ANSWERS:
             self._pack(height)
 
     def build(self) -> Table:
@@ -66,17 +77,14 @@ class TableBuilder:
         return Table(blocks, list(self._codes), names, self._documents)
 
     def _pack(self, height: int) -> None:
-        teams, documents = zip(*self._waiting.pop(height), strict=True)
-        del self._answers[height]
-        sizes = np.array([len(rows[0]) for rows in documents])
-        answers = chain.from_iterable(chain.from_iterable(zip(*documents, strict=True)))
-        codes = np.fromiter(map(self._codes.__getitem__, answers), np.int32, height * sizes.sum())
-        authors = np.fromiter(map(self._authors.__getitem__, chain.from_iterable(teams)), np.int64)
+        rows, names, sizes = self._waiting.pop(height)
+        codes = np.fromiter(map(self._codes.__getitem__, chain.from_iterable(rows)), np.int32)
+        authors = np.fromiter(map(self._authors.__getitem__, names), np.int64)
         self._blocks.append(
             Block(
                 codes.astype(np.min_scalar_type(len(self._codes))).reshape(height, -1),
                 authors.reshape(-1, height).T,
-                sizes,
+                np.array(sizes),
                 self._documents + np.arange(len(sizes)),
             )
         )

@@ -2,9 +2,20 @@ import random
 
 import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from analysis.measures import MEANINGS, REASONS, TITLES, agreement, can_measure, score, table
+from analysis.measures import (
+    MEANINGS,
+    REASONS,
+    TITLES,
+    agreement,
+    can_measure,
+    margins,
+    score,
+    table,
+)
 from analysis.measures.alpha import MAX_ORDINAL_LEVELS
 from annotator.corpus.document import AnnotationSet, Document, Relation
 from annotator.corpus.errors import InputError
@@ -98,6 +109,7 @@ def test_the_size_of_blocks_changes_nothing(design, monkeypatch):
     layer, corpus = random_corpus(design, people=4, documents=40)
     before = agreement(corpus, layer), score(as_cases(corpus), layer)
     monkeypatch.setattr(table, "BLOCK_ANSWERS", 12)
+    monkeypatch.setattr(margins, "_ENTRIES_AT_ONCE", 3)
     assert (agreement(corpus, layer), score(as_cases(corpus), layer)) == before
 
 
@@ -112,6 +124,25 @@ def test_a_pair_depends_on_that_pair_alone(design):
         report = agreement(alone, layer)
         assert report.pairs == [pair]
         assert values(pair) == pytest.approx({n: values(report)[n] for n in pair.measures})
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@given(
+    shapes=st.lists(st.tuples(st.integers(2, 4), st.integers(0, 2)), min_size=1, max_size=12),
+    seed=st.integers(0, 99),
+)
+@pytest.mark.filterwarnings("error")
+def test_nearly_empty_corpora_give_a_sound_figure_or_a_reason(design, shapes, seed):
+    (layer, make, answer), rng = DESIGNS[design], random.Random(seed)
+    corpus = [
+        document(make, [answer(rng, size) for _ in range(people)], "w " * 3 * size)
+        for people, size in shapes
+    ]
+    agreed, scores = agreement(corpus, layer), score(as_cases(corpus), layer)
+    for part in (agreed, *agreed.pairs, scores, *scores.labels):
+        for figure in part.measures.values():
+            assert figure.undefined in REASONS if figure.value is None else figure.value <= 1
+            assert figure.low is None or -1 <= figure.low <= figure.value <= figure.high <= 1
 
 
 def test_only_finished_work_by_people_counts():
