@@ -215,21 +215,23 @@ export class Actions {
   }
 
   undo() {
-    this.#returnTo(this.#store.undo());
+    return this.#returnTo(this.#store.undo());
   }
 
   redo() {
-    this.#returnTo(this.#store.redo());
+    return this.#returnTo(this.#store.redo());
   }
 
-  /** Shows where a step was made. @param {Step | undefined} step */
+  /** Goes to where a step was made. Returns whether that is in the text. @param {Step | undefined} step */
   #returnTo(step) {
-    if (!step) return;
+    if (!step) return false;
     const selection = this.#selection;
     const layer = this.#store.layer(step.changes[0].layer);
     if (layer.kind === "token" || !selection.shown.includes(layer)) selection.activate(layer);
     selection.linking = null;
     selection.clear();
+    if (layer.kind === "document") return false;
     selection.cursor = step.cursor;
+    return true;
   }
 }

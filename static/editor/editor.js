@@ -75,7 +75,9 @@ export class Editor extends HTMLElement {
   }
 
   #start() {
-    this.runAndReveal(() => this.store.sync.flush());
+    this.store.sync.flush();
+    this.render();
+    this.showCursor();
     this.sheet.scroller.focus({ preventScroll: true });
     this.dataset.document = String(this.#payload.id);
   }
@@ -109,9 +111,11 @@ export class Editor extends HTMLElement {
       event.preventDefault();
       scroller.focus({ preventScroll: true });
     });
-    this.addEventListener("click", ({ target }) => {
+    this.addEventListener("click", ({ target, detail }) => {
       const button = target instanceof Element && target.closest("[data-command]");
-      if (button) runCommand(this, button.getAttribute("data-command") ?? "");
+      // The second half of a double click would finish the next document too.
+      if (!button || (button === part("finish") && detail > 1)) return;
+      runCommand(this, button.getAttribute("data-command") ?? "");
     });
     document.addEventListener("copy", (event) => {
       const { extent } = this.selection;
@@ -166,11 +170,15 @@ export class Editor extends HTMLElement {
     this.render();
   }
 
-  /** Does something that may move the cursor out of sight. @param {() => unknown} act */
-  runAndReveal(act) {
+  /** As `run`, and scrolls after the cursor. Not for clicks in the text, which must keep still. @param {() => unknown} act */
+  runAndFollow(act) {
+    const { cursor } = this.selection;
     this.run(act);
-    const { isOnToken, extent, mark, cursor } = this.selection;
-    if (isOnToken || extent || mark) this.sheet.reveal(cursor);
+    if (this.selection.cursor !== cursor) this.showCursor();
+  }
+
+  showCursor() {
+    this.sheet.reveal(this.selection.cursor);
   }
 
   render() {

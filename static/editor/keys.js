@@ -10,7 +10,6 @@ import { isTyped } from "./scheme.js";
  * @property {string[]} keys With two, the first goes back and the second forward.
  * @property {string} does
  * @property {(editor: Editor, direction: number) => unknown} run
- * @property {boolean} [stays] Whether the text stays put, even if the cursor is out of sight.
  */
 
 /** @param {Editor} editor @param {number} direction @param {boolean} extend */
@@ -56,7 +55,6 @@ const COMMANDS = {
       keys: ["Alt+↑", "Alt+↓"],
       does: "Previous or next layer",
       run: (e, way) => e.selection.activateNext(way),
-      stays: true,
     },
   ],
   Annotate: [
@@ -64,7 +62,6 @@ const COMMANDS = {
       keys: ["/"],
       does: "Find a label by name or description",
       run: (e) => e.actions.ask({ search: true }),
-      stays: true,
     },
     {
       keys: [">"],
@@ -76,26 +73,23 @@ const COMMANDS = {
       keys: ["Shift+Enter"],
       does: "Accept every suggestion shown",
       run: (e) => e.actions.acceptAll(e.selection.shown),
-      stays: true,
     },
     { keys: ["Delete"], does: "Delete, or reject the suggestion", run: (e) => e.actions.remove() },
     {
       keys: ["Esc"],
       does: "Let go of the selection or sticky label",
       run: (e) => e.escape(),
-      stays: true,
     },
   ],
   Document: [
-    { keys: ["Ctrl+Z"], does: "Undo", run: (e) => e.actions.undo() },
-    { keys: ["Ctrl+Shift+Z"], does: "Redo", run: (e) => e.actions.redo() },
+    { keys: ["Ctrl+Z"], does: "Undo", run: (e) => e.actions.undo() && e.showCursor() },
+    { keys: ["Ctrl+Shift+Z"], does: "Redo", run: (e) => e.actions.redo() && e.showCursor() },
     {
       keys: ["Ctrl+Enter"],
       does: "Finish, and open the next document",
       run: (e) => e.finishing.ask(),
-      stays: true,
     },
-    { keys: ["?"], does: "Show these keys", run: () => dialog("help").showModal(), stays: true },
+    { keys: ["?"], does: "Show these keys", run: () => dialog("help").showModal() },
   ],
 };
 
@@ -147,9 +141,7 @@ export function runCommand(editor, name) {
     .flat()
     .find(({ keys }) => keys.includes(name));
   if (!command) return false;
-  const act = () => command.run(editor, command.keys[1] === name ? 1 : -1);
-  if (command.stays) editor.run(act);
-  else editor.runAndReveal(act);
+  editor.runAndFollow(() => command.run(editor, command.keys[1] === name ? 1 : -1));
   return true;
 }
 
@@ -157,13 +149,15 @@ export function runCommand(editor, name) {
 export function onKey(editor, event) {
   const target = event.target instanceof Element ? event.target : document.body;
   const name = nameOf(event);
+  // Held down, this key would finish one document after another.
+  if (event.repeat && name === "Ctrl+Enter") return event.preventDefault();
   if (target.closest("dialog") || event.isComposing) return;
   if (target.closest("input, textarea, select") && name !== "Ctrl+Enter") return;
   if (target.closest("a, button, summary") && (name === "Enter" || name === " ")) return;
   const layer = editor.selection.keyed;
   const label = layer && labelForKey([...layer.labels.values()], event);
   if (label) {
-    if (!event.repeat) editor.runAndReveal(() => editor.actions.label(layer, label.name));
+    if (!event.repeat) editor.runAndFollow(() => editor.actions.label(layer, label.name));
   } else if (!runCommand(editor, name)) {
     if (!layer || !isTyped(layer) || !writes(event)) return;
     // The key is left to the browser, which types it in the box that now has the focus.

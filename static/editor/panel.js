@@ -62,7 +62,7 @@ class Section {
         html("span", {}, label.name),
         key,
       );
-      button.onclick = () => editor.run(() => editor.actions.label(layer, label.name));
+      button.onclick = () => editor.runAndFollow(() => editor.actions.label(layer, label.name));
       button.onmouseenter = button.onfocus = () => editor.panel.describe(label);
       button.onmouseleave = button.onblur = () => editor.panel.update();
       this.#buttons.set(label.name, coloured(button, label.colour));

@@ -52,8 +52,11 @@ export class Picker {
     this.#input.value = text;
     this.#input.placeholder = layer.free_text ? layer.name : `Find a label in ${layer.name}`;
     this.#filter();
-    sheet.reveal(selection.cursor);
-    this.#place(sheet.locate(selection.cursor)?.rect ?? sheet.scroller.getBoundingClientRect());
+    if (selection.isOnToken) this.#editor.showCursor();
+    const view = sheet.scroller.getBoundingClientRect();
+    const near = sheet.locate(selection.cursor)?.rect;
+    const isInView = near && near.bottom > view.top && near.top < view.bottom;
+    this.#place(isInView ? near : new DOMRect(view.left + view.width / 3, view.top + 16));
     this.#input.focus({ preventScroll: true });
     this.#input.select();
   }
@@ -123,8 +126,10 @@ export class Picker {
     const count = this.#matches.length;
     const keyed = !search && !typed && labelForKey(labels, event);
     if (keyed) this.#close(keyed.name);
-    else if (key === "Escape") this.#close("");
-    else if (key === "ArrowDown" && count) this.#show((this.#current + 1) % count);
+    else if (key === "Escape") {
+      this.#editor.selection.linking = null;
+      this.#close("");
+    } else if (key === "ArrowDown" && count) this.#show((this.#current + 1) % count);
     else if (key === "ArrowUp" && count) this.#show((this.#current + count - 1) % count);
     else if (key === "Enter" && layer.free_text) this.#close(typed);
     else if (key === "Enter" || (key === " " && this.#takesSpace())) {
@@ -141,9 +146,6 @@ export class Picker {
     if (document.activeElement === this.#input)
       editor.sheet.scroller.focus({ preventScroll: true });
     this.#box.hidden = true;
-    editor.runAndReveal(() => {
-      if (layer && chosen) editor.actions.label(layer, chosen);
-      editor.selection.linking = null;
-    });
+    editor.runAndFollow(() => layer && chosen && editor.actions.label(layer, chosen));
   }
 }
