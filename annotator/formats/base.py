@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from annotator.corpus.authors import GOLD
 from annotator.corpus.document import Document
@@ -35,6 +36,8 @@ class ReadContext:
     inventory: Inventory
     notes: Notes
     names_annotators: bool = False
+    # What a reader has learnt about the input as a whole, under its format's name.
+    learnt: dict[str, Any] = field(default_factory=dict)
 
     def author_of(self, file: InputFile) -> str:
         return file.author or self.options.author

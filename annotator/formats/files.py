@@ -15,7 +15,7 @@ from typing import IO
 import chardet
 
 from annotator.corpus.errors import InputError
-from annotator.corpus.limits import MAX_UNPACKED_BYTES
+from annotator.corpus.limits import MAX_TEXT_LENGTH, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from annotator.formats.names import is_litter
 
 _HEAD_LENGTH = 100_000
@@ -86,6 +86,12 @@ class InputFile:
         with self._decoded(newline="") as stream:
             return stream.read().removeprefix("\ufeff")
 
+    def document_text(self) -> str:
+        """The text of a file that is one document. A far longer one is refused undecoded."""
+        if len(self.content) > 4 * (MAX_TEXT_LENGTH + 1):
+            raise too_long(self.name)
+        return self.text()
+
     def lines(self, newline: str | None = None) -> Iterator[str]:
         """Each line with its end. `newline` is as for `open`."""
         with self._decoded(newline) as stream:
@@ -137,6 +143,10 @@ class Input:
                     self.add(member, opener)
             yield list(self.files.values())
 
+    @cached_property
+    def suffixes(self) -> set[str]:
+        return {file.suffix for file in self.files.values()}
+
     def add(self, member: str, opener: Callable[[], IO[bytes]]) -> InputFile:
         name = f"{self.name}/{member}" if self.is_collection else member
         path = PurePosixPath(member)
@@ -151,11 +161,14 @@ class Input:
         """All of `stream`. It is measured first, so that a decompression bomb takes no memory."""
         self._unpacked -= self._sizes.pop(file, 0)
         if not stream.seekable():
-            return stream.read(MAX_UNPACKED_BYTES)
+            return stream.read()
         size = 0
         while chunk := stream.read(_CHUNK_BYTES):
             size += len(chunk)
             self._check_size(self._unpacked + size)
+            if size > MAX_UPLOAD_BYTES and not isinstance(stream, io.BufferedReader):
+                limit = f"{MAX_UPLOAD_BYTES // 2**20:,} MB"
+                raise InputError(f"this file unpacks to more than {limit}: split it", file.name)
         self._sizes[file] = size
         self._unpacked += size
         stream.seek(0)
@@ -193,6 +206,12 @@ class Input:
     def _is_zip(self) -> bool:
         with self.path.open("rb") as stream:
             return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
+def too_long(place: str) -> InputError:
+    return InputError(
+        f"a document holds at most {MAX_TEXT_LENGTH:,} characters: split this into several", place
+    )
 
 
 def opener(path: Path) -> Callable[[], IO[bytes]]:

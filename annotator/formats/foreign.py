@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from annotator.corpus.errors import InputError
 from annotator.formats.files import InputFile, Unreadable
 
 # Keys under which other tools keep labels.
@@ -10,12 +11,12 @@ ANNOTATION_KEYS = frozenset(
     {"label", "labels", "cats", "entities", "ents", "spans", "relations", "tags", "ner_tags"}
 )
 
-_CONVERT = "convert it to Spanwise JSONL, CoNLL or brat"
+CONVERT = "convert it to Spanwise JSONL, CoNLL or brat"
 _SAVE = "save it as plain text"
 _MARKUP = "name the format text to read it with its markup"
 _SIGNATURES = [
-    (re.compile(r"#FORMAT=WebAnno"), "WebAnno TSV", _CONVERT),
-    (re.compile(r"(<\?xml[^>]*>\s*)?<xmi:XMI"), "UIMA XMI", _CONVERT),
+    (re.compile(r"#FORMAT=WebAnno"), "WebAnno TSV", CONVERT),
+    (re.compile(r"(<\?xml[^>]*>\s*)?<xmi:XMI"), "UIMA XMI", CONVERT),
     (re.compile(r"<!doctype html|<html", re.IGNORECASE), "HTML", _MARKUP),
     (re.compile(r"<\?xml"), "XML", _MARKUP),
     (re.compile(r"\{\\rtf"), "RTF", _SAVE),
@@ -45,7 +46,8 @@ def refuse_foreign_record(record: dict[str, Any]) -> None:
         kind = "JSON with spans in the layout of doccano or another tool"
     else:
         return
-    raise Unreadable(kind, _CONVERT, "")
+    # Not Unreadable, which would skip the files with labels and import those without.
+    raise InputError(f"this is {kind}, which Spanwise does not read: {CONVERT}")
 
 
 def _first(value: object) -> object:

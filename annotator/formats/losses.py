@@ -17,8 +17,8 @@ def note_losses(
     document: Document,
     notes: Notes,
     layers: Collection[str],
-    *,
     extra: str = "",
+    *,
     attributes: bool = False,
 ) -> None:
     """Count all that lies beyond the labels of `layers` and the writer's own `extra`."""

@@ -107,14 +107,9 @@ def _merge_tokens(known: Document, other: Document) -> None:
     if known.tokens is None or (_needs_tokens(other) and not _needs_tokens(known)):
         known.tokens, known.forms = other.tokens, other.forms
         known.sentences = other.sentences or known.sentences
-    else:
-        check_same_tokens(known, other)
-
-
-def check_same_tokens(first: Document, second: Document) -> None:
-    if first.tokens != second.tokens and _needs_tokens(first) and _needs_tokens(second):
+    elif known.tokens != other.tokens and _needs_tokens(other):
         raise InputError(
-            f"the document {first.name!r} is tagged on other tokens in an earlier file"
+            f"the document {known.name!r} is tagged on other tokens in an earlier file"
         )
 
 
@@ -132,8 +127,8 @@ def _merge_work(known: AnnotationSet, other: AnnotationSet, document: str) -> No
         for layer, answer in kind.answers(other).items():
             if answers.get(layer, answer) != answer:
                 raise InputError(
-                    f"{known.author} has other {layer!r} annotations on the document "
-                    f"{document!r} in an earlier file"
+                    f"an earlier file has other {layer!r} annotations by {known.author!r} on the "
+                    f"document {document!r}"
                 )
     finished = {
         layer for work in (known, other) for layer in work.layer_names() if work.has_finished(layer)

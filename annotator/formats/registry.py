@@ -1,13 +1,15 @@
 """The formats, and which one a file is in."""
 
 from annotator.corpus.errors import InputError, listing
-from annotator.formats import jsonl, text
+from annotator.formats import brat, conll, conllu, jsonl, table, text
 from annotator.formats.base import Format
-from annotator.formats.files import InputFile
+from annotator.formats.files import InputFile, Unreadable
 from annotator.formats.foreign import refuse_foreign_file
 
 # A file is in the first format that recognises it, so plain text comes last.
-FORMATS: dict[str, Format] = {module.FORMAT.name: module.FORMAT for module in (jsonl, text)}
+FORMATS: dict[str, Format] = {
+    module.FORMAT.name: module.FORMAT for module in (jsonl, conllu, brat, table, conll, text)
+}
 
 
 def format_named(name: str) -> Format:
@@ -18,4 +20,7 @@ def format_named(name: str) -> Format:
 
 def recognise(file: InputFile) -> Format:
     refuse_foreign_file(file)
-    return next(format for format in FORMATS.values() if format.recognises(file))
+    for format in FORMATS.values():
+        if format.recognises(file):
+            return format
+    raise Unreadable(f"a {file.suffix[:20]} file", "name its format", file.name)

@@ -11,7 +11,14 @@ from annotator.formats.files import InputFile
 from annotator.formats.losses import note_losses
 from annotator.formats.names import FileStems
 
+_SUFFIXES = ("", ".txt", ".text", ".md")
+_DATA_SUFFIXES = {".txt", ".ann", ".conll", ".conllu", ".csv", ".tsv", ".jsonl"}
 _UNITS = ("file", "line", "paragraph")
+
+
+def recognises(file: InputFile) -> bool:
+    """Any text, except a script, a schema or the like that lies beside the data."""
+    return file.suffix in _SUFFIXES or not file.source.suffixes & _DATA_SUFFIXES - {file.suffix}
 
 
 def read(file: InputFile, context: ReadContext) -> Found:
@@ -19,7 +26,7 @@ def read(file: InputFile, context: ReadContext) -> Found:
     if unit not in _UNITS:
         raise InputError(f"there is no text unit {unit!r} (the units: {listing(_UNITS)})")
     if unit == "file":
-        if (text := file.text()).strip():
+        if (text := file.document_text()).strip():
             yield 0, Document(text=text)
         else:
             context.notes["empty file skipped"] += 1
@@ -48,7 +55,7 @@ FORMAT = Format(
     "Plain text",
     "The texts alone, exactly as they are, without annotations.",
     ".txt",
-    lambda file: True,
+    recognises,
     read,
     write,
     file_per_document=True,

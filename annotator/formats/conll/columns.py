@@ -1,0 +1,136 @@
+"""Work out what each column holds, since column files do not say."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from annotator.formats.files import InputFile
+from annotator.formats.layout import NEWDOC
+
+DOCSTART = "-DOCSTART-"
+# O, or a place in a span (IOB, BIOES, BILOU or BMES) and its label. "_" is no answer.
+SPAN_TAG = re.compile(r"[Oo_]|[BI]|(?P<place>[BIESLUMbieslum])[-_](?P<label>.+)")
+
+_SUFFIXES = (".conll", ".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou")
+_COMMENT = re.compile(r"# ?(newdoc|newpar)( |$)|# [\w.:-]+ ?= ")
+_WORD_CLASS = re.compile(r"[A-Z][A-Z0-9$+|:*_-]{0,11}|[^\w\s]{1,2}|-[LR][RSC]B-|_")
+_BLANKS = {"_", "-", "-X-", ""}
+_PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+_HEADINGS = {"id", "index", "token", "tokens", "word", "words", "form", "lemma", "pos", "chunk"}
+_HEADINGS |= {"tag", "tags", "label", "labels", "ner", "ne", "entity", "ner_tags"}
+# The share of rows that settles a question. The rest are errors to report, each with its line.
+_MOST = 0.8
+
+
+@dataclass
+class Columns:
+    tabs: bool
+    width: int = 0
+    token: int = 0
+    pos: int | None = None
+    # The column of each span layer.
+    spans: dict[str, int] = field(default_factory=dict)
+    # Span columns that give a bare label, with no B- or I-.
+    bare: set[int] = field(default_factory=set)
+    unread: list[int] = field(default_factory=list)
+    marks_documents: bool = False
+    # Whether the content alone shows this to be a column file.
+    evident: bool = False
+
+    def cells(self, line: str) -> list[str]:
+        line = line.rstrip(" \t\n\x1a")
+        if self.tabs and "\t" in line:
+            return [cell.strip(" ") for cell in line.split("\t")]
+        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
+
+    def is_comment(self, line: str, cells: list[str]) -> bool:
+        """A token may start with # too, but then its line is shaped like the others."""
+        return line.startswith("#") and (
+            self.token > 0
+            or bool(_COMMENT.match(line))
+            or len(cells) != self.width
+            or (self.tabs and "\t" not in line)
+            or not all(SPAN_TAG.fullmatch(cells[n]) for n in set(self.spans.values()) - self.bare)
+        )
+
+
+def is_heading(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.lower() in _HEADINGS for cell in cells)
+
+
+def recognises(file: InputFile) -> bool:
+    return file.suffix in _SUFFIXES or find_columns(file.head).evident
+
+
+def find_columns(lines: Iterable[str]) -> Columns:
+    counts = Counter(line for line in lines if line.strip())
+    marked = any(line.startswith(DOCSTART) or NEWDOC.match(line) for line in counts)
+    data = {line: n for line, n in counts.items() if not line.startswith(("#", DOCSTART))}
+    data = data or {line: n for line, n in counts.items() if not line.startswith(("# ", DOCSTART))}
+    total = sum(data.values())
+    tabs = 2 * sum(n for line, n in data.items() if "\t" in line.strip()) > total
+    columns = Columns(tabs, marks_documents=marked)
+    rows = [(columns.cells(line), n) for line, n in data.items()]
+    rows = [(cells, n) for cells, n in rows if not is_heading(cells)]
+    widths = Counter[int]()
+    for cells, n in rows:
+        widths[len(cells)] += n
+    columns.width, usual = widths.most_common(1)[0] if widths else (1, 0)
+    values = [Counter[str]() for _ in range(columns.width)]
+    for cells, n in rows:
+        if len(cells) == columns.width:
+            for column, cell in zip(values, cells, strict=True):
+                column[cell] += n
+    _assign(columns, values)
+    tagged = bool(columns.spans) or (
+        columns.pos is not None
+        and usual > 1
+        and _share(values[columns.pos], _WORD_CLASS.fullmatch) >= _MOST
+    )
+    single_words = _share(values[columns.token], lambda token: " " not in token) >= _MOST
+    regular = usual >= _MOST * widths.total()
+    columns.evident = any(line.startswith(DOCSTART) for line in counts) or (
+        tagged and single_words and regular
+    )
+    return columns
+
+
+def _share(values: Counter[str], test: Callable[[str], object]) -> float:
+    return sum(n for value, n in values.items() if test(value)) / (values.total() or 1)
+
+
+def _assign(columns: Columns, values: list[Counter[str]]) -> None:
+    numbered = len(values) > 2 and _share(values[0], str.isdigit) >= _MOST
+    if numbered and (values[0]["1"] or values[0]["0"]) and not _holds_spans(values[1]):
+        columns.token = 1
+    filled = [n for n in range(columns.token + 1, len(values)) if set(values[n]) - _BLANKS]
+    for n in filled:
+        if _holds_spans(values[n]):
+            labels = {tag[2:] for tag in values[n] if len(tag) > 2}
+            name = "chunk" if _are_phrases(labels) else "entity"
+            repeats = sum(known.startswith(name) for known in columns.spans)
+            columns.spans[f"{name}{repeats + 1}" if repeats else name] = n
+            if not any(tag[1:2] in ("-", "_") and SPAN_TAG.fullmatch(tag) for tag in values[n]):
+                columns.bare.add(n)
+    # Of the columns between the token and the spans, a lemma has more values than a word class.
+    first_spans = min(columns.spans.values(), default=len(values))
+    before = [n for n in filled if n < first_spans]
+    columns.pos = min(before, key=lambda n: _unlikeness(values[n]), default=None)
+    columns.unread = [n for n in filled if n != columns.pos and n not in columns.spans.values()]
+
+
+def _unlikeness(values: Counter[str]) -> tuple[bool, int]:
+    return _share(values, _WORD_CLASS.fullmatch) < _MOST, len(values)
+
+
+def _are_phrases(labels: set[str]) -> bool:
+    return 2 * len(labels & _PHRASES) > len(labels)
+
+
+def _holds_spans(values: Counter[str]) -> bool:
+    given = Counter({value: n for value, n in values.items() if value not in _BLANKS})
+    # With mostly O, the rest are labels even where they have no B- or I-.
+    mostly_outside = _share(given, "O".__eq__) >= 0.5
+    lettered = set(given) - {"I", "o"}
+    return mostly_outside or (bool(lettered) and _share(given, SPAN_TAG.fullmatch) >= 0.6)

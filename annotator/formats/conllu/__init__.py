@@ -1,0 +1,16 @@
+"""CoNLL-U, the format of Universal Dependencies: https://universaldependencies.org/format.html"""
+
+from annotator.formats.base import Format
+from annotator.formats.conllu.reader import read, recognises
+from annotator.formats.conllu.writer import write
+
+FORMAT = Format(
+    "conllu",
+    "CoNLL-U",
+    "One author's part-of-speech tags, lemmas, features and dependency trees.",
+    ".conllu",
+    recognises,
+    read,
+    write,
+    one_author=True,
+)

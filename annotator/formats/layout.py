@@ -1,0 +1,100 @@
+"""Make a text from formats that give only tokens, a sentence at a time."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+from typing import TypeVar
+
+from annotator.corpus.document import Document
+from annotator.corpus.limits import MAX_TEXT_LENGTH
+from annotator.corpus.tokenizer import Range
+from annotator.formats.base import Notes
+from annotator.formats.files import InputFile, too_long
+
+NEWDOC = re.compile(r"#\s*newdoc(?:[\s_]+id\s*=\s*+(?P<name>.*\S)?)?\s*$")
+SENTENCE_GAP = "\n"
+# More rows than this cannot be one document, so a reader need not hold them to find that out.
+MAX_ROWS = MAX_TEXT_LENGTH // 2
+
+_TEXT = re.compile(r"#\s*text\s*=\s*(.*)")
+_SPACES = re.compile(r"[\s\ufeff]")
+
+
+@dataclass
+class Sentence:
+    # The name, or "", of the document that a marker starts with this sentence.
+    starts: str | None = None
+    comments: list[str] = field(default_factory=list)
+    # The cells of each word, and the line that it is on.
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+
+S = TypeVar("S", bound=Sentence)
+
+
+def by_document(sentences: Iterable[S], file: InputFile, *, marked: bool) -> Iterator[list[S]]:
+    """Each document's sentences. Until the file is known to have markers, each stands alone."""
+    group: list[S] = []
+    for sentence in sentences:
+        if group and (sentence.starts is not None or not marked):
+            yield group
+            group = []
+        marked |= sentence.starts is not None
+        group.append(sentence)
+        if sentence.lines[-1] - group[0].lines[0] > MAX_ROWS:
+            raise too_long(file.place(group[0].lines[0]))
+    if group:
+        yield group
+
+
+class TextBuilder:
+    def __init__(self) -> None:
+        self.sentences: list[Range] = []
+        self._pieces: list[str] = []
+        self._length = 0
+
+    def add(
+        self, words: Sequence[str], gaps: Sequence[str], before: str = "", after: str = ""
+    ) -> list[Range]:
+        """Append a sentence with `gaps` between its words, and return each word's range."""
+        if self.sentences and self._pieces[-1] == "":
+            before = SENTENCE_GAP + before
+        pieces = [before, *chain.from_iterable(zip(words, [*gaps, after], strict=True))]
+        edges = list(accumulate(map(len, pieces), initial=self._length))
+        self._pieces += pieces
+        self._length = edges[-1]
+        self.sentences.append((edges[1], edges[-2]))
+        return list(zip(edges[1:-1:2], edges[2::2], strict=True))
+
+    def document(self, name: str, tokens: list[Range]) -> Document:
+        text = "".join(self._pieces)
+        return Document(name=name, text=text, tokens=tokens, sentences=self.sentences)
+
+
+def stated_gaps(words: Sequence[str], comments: Sequence[str], notes: Notes) -> list[str] | None:
+    """The spaces between `words` in the sentence's `# text` comment, if it has one that fits."""
+    stated = next(filter(None, map(_TEXT.match, comments)), None)
+    if stated is None:
+        return None
+    text, gaps, end = stated[1], [], 0
+    for word in words:
+        start = text.find(word, end)
+        if start < 0:
+            break
+        gaps.append(text[end:start])
+        end = start + len(word)
+    else:
+        if not ("".join(gaps) + text[end:]).strip():
+            return gaps[1:]
+    notes["sentence rebuilt from its tokens, which differ from its # text"] += 1
+    return None
+
+
+def without_spaces(value: str, what: str, notes: Notes) -> str:
+    """`value` for a field that white space would end."""
+    joined = _SPACES.sub("_", value)
+    if joined != value:
+        notes[f"{what} written with _ for its spaces"] += 1
+    return joined
