@@ -1,7 +1,7 @@
 """The behaviour that every kind of layer has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from annotator.corpus.document import AnnotationSet, Document
@@ -26,7 +26,7 @@ class Kind(ABC, Generic[Item]):
         return []
 
     @abstractmethod
-    def labels(self, answer: list[Item]) -> Iterable[str]:
+    def labels(self, answer: list[Item]) -> Sequence[str]:
         """The label of each annotation in the answer."""
 
     @abstractmethod

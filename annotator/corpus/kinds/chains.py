@@ -1,6 +1,6 @@
 """Chain layers: groups of spans that refer to the same thing. Chains have no labels."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ class ChainKind(Kind[list[str]]):
     def answers(self, work: AnnotationSet) -> dict[str, Chains]:
         return work.chains
 
-    def labels(self, answer: Chains) -> Iterable[str]:
+    def labels(self, answer: Chains) -> Sequence[str]:
         return ()
 
     def relabelled(self, answer: Chains, names: Mapping[str, str]) -> Chains:

@@ -1,6 +1,6 @@
 """Document layers: labels, a rating or free text for the whole document."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,7 +18,7 @@ class DocumentKind(Kind[str]):
     def answers(self, work: AnnotationSet) -> dict[str, list[str]]:
         return work.labels
 
-    def labels(self, answer: list[str]) -> Iterable[str]:
+    def labels(self, answer: list[str]) -> Sequence[str]:
         return answer
 
     def relabelled(self, answer: list[str], names: Mapping[str, str]) -> list[str]:

@@ -1,7 +1,7 @@
 """What spans and relations share: each has an id and a label, and is added, updated or deleted."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import count
 from typing import Any, TypeVar
 
@@ -34,7 +34,7 @@ class MarkKind(Kind[Mark]):
     ) -> None:
         """Raise InputError unless a person may make this mark."""
 
-    def labels(self, answer: list[Mark]) -> Iterable[str]:
+    def labels(self, answer: list[Mark]) -> Sequence[str]:
         return [mark.label for mark in answer]
 
     def relabelled(self, answer: list[Mark], names: Mapping[str, str]) -> list[Mark]:

@@ -1,6 +1,6 @@
 """Token layers: one tag, or none yet, for each token."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ class TokenKind(Kind[str | None]):
     def empty(self, document: Document) -> Tags:
         return [None] * len(document.tokenize()[0])
 
-    def labels(self, answer: Tags) -> Iterable[str]:
+    def labels(self, answer: Tags) -> Sequence[str]:
         return [tag for tag in answer if tag is not None]
 
     def relabelled(self, answer: Tags, names: Mapping[str, str]) -> Tags:

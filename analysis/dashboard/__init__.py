@@ -1,0 +1,1 @@
+"""Progress, agreement and model scores for a project."""

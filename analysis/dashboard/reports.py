@@ -1,0 +1,113 @@
+"""Load what each report needs of a project, and no more, and hand it to the measures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+
+from analysis import measures
+from annotator.corpus.authors import GOLD
+from annotator.corpus.document import Document
+from annotator.corpus.scheme import Layer
+from annotator.documents.reading import project_authors, project_documents, read_documents
+from annotator.models import Answer, Author, Project, StoredSet
+
+
+@dataclass
+class Progress:
+    documents: int
+    # Finished by as many people as the project asks for; touched by someone; with gold.
+    complete: int
+    begun: int
+    gold: int
+    # Finished annotation sets, not counting those beyond the overlap, and how many there will be.
+    finished: int
+    needed: int
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means all."""
+        return 100 * self.finished // self.needed
+
+    @property
+    def waiting(self) -> int:
+        return self.documents - self.complete - self.begun
+
+
+def progress(project: Project) -> Progress:
+    authors = project_authors(project)
+    by_people = StoredSet.objects.filter(author__in=authors.filter(kind="person"))
+    per_document = by_people.values("document").annotate(done=Count("pk", Q(finished=True)))
+    finishers = list(per_document.values_list("done", flat=True))
+    documents = project_documents(project).count()
+    complete = sum(done >= project.overlap for done in finishers)
+    return Progress(
+        documents=documents,
+        complete=complete,
+        begun=len(finishers) - complete,
+        gold=StoredSet.objects.filter(author__in=authors.filter(kind=GOLD), finished=True).count(),
+        finished=sum(min(done, project.overlap) for done in finishers),
+        needed=documents * project.overlap,
+    )
+
+
+def people_progress(project: Project) -> list[tuple[Author, int, int]]:
+    """Each annotator with their finished and open documents, busiest first."""
+    people = project_authors(project).filter(kind="person")
+    sets = StoredSet.objects.filter(author__in=people).values_list("author", "finished")
+    counts = {(pk, finished): total for pk, finished, total in sets.annotate(Count("pk"))}
+    rows = [(one, counts.get((one.pk, True), 0), counts.get((one.pk, False), 0)) for one in people]
+    at_work = [row for row in rows if row[1] or row[2] or row[0].role == "annotator"]
+    return sorted(at_work, key=lambda row: (-row[1], row[0].name))
+
+
+def measurable_layers(project: Project) -> list[Layer]:
+    return [layer for layer in project.scheme.layers if measures.can_measure(layer)]
+
+
+def agreement(project: Project, layer: Layer) -> measures.Agreement:
+    people = project_authors(project).filter(kind="person")
+    return measures.agreement(_documents(project, layer, people, people), layer)
+
+
+def model_scores(project: Project, layer: Layer) -> list[tuple[Author, measures.Score]]:
+    """Each model's score against gold, newest model first."""
+    authors = project_authors(project)
+    has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
+    models = list(authors.filter(pk__in=has_layer).order_by("-pk"))
+    if not models:
+        return []
+    gold = authors.filter(kind=GOLD)
+    documents = list(_documents(project, layer, gold, [*gold, *models]))
+    scores = []
+    for model in models:
+        pairs = ((one, one.work_of(GOLD), one.work_of(str(model))) for one in documents)
+        cases = (
+            (document, reference, predicted)
+            for document, reference, predicted in pairs
+            if reference and predicted and predicted.has_finished(layer.name)
+        )
+        scores.append((model, measures.score(cases, layer)))
+    return scores
+
+
+def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
+    return Answer.objects.filter(layer=layer.id, finished=True, set__author__in=authors)
+
+
+def _documents(
+    project: Project,
+    layer: Layer,
+    finished_by: QuerySet[Author],
+    authors: QuerySet[Author] | Sequence[Author],
+) -> Iterator[Document]:
+    """The work of `authors`, on the documents where any of `finished_by` finished the layer."""
+    finished = _answers(layer, finished_by).values("set__document")
+    return read_documents(
+        project,
+        documents=project_documents(project).filter(pk__in=finished),
+        authors=authors,
+        layers=[one for one in project.scheme.layers if one.name in (layer.name, layer.joins)],
+        # Only spans are measured against the text, for their token-level kappa.
+        columns=("name", "text", "tokens", "sentences") if layer.kind == "span" else ("name",),
+    )

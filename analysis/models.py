@@ -1,0 +1,32 @@
+from django.db import models
+
+from annotator.models import Author, Project
+
+
+class StoredRule(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    # Ids in the project's scheme.
+    layer = models.PositiveIntegerField()
+    label = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20)
+    pattern = models.TextField()
+    ignore_case = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.pattern
+
+
+class ModelVersion(models.Model):
+    """The model behind a model author that was made here. Imported predictions have none."""
+
+    author = models.OneToOneField(Author, models.CASCADE, primary_key=True, related_name="+")
+    # Versions of one model share this. A new version takes over from the others.
+    family = models.CharField(max_length=300)
+    description = models.TextField()
+    # The ids that the layer and its labels had under the names in `file`, which may change.
+    layer = models.PositiveIntegerField()
+    label_ids = models.JSONField()
+    file = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.author)

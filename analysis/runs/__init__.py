@@ -1,0 +1,1 @@
+"""Running rules and models over a project, to make suggestions."""

@@ -1,0 +1,81 @@
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.models import ModelVersion, StoredRule
+from analysis.runs.forms import RuleForm, TrainingForm, learnable_layers, penn_layers, run_form
+from annotator.access import access_project
+from annotator.documents.reading import project_authors, project_documents
+from annotator.models import Role, StoredSet
+from annotator.pages import project_page
+
+
+def models_page(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.MANAGER)
+    project = member.project
+    rule_form = RuleForm(project, request.POST or None)
+    if rule_form.is_valid():
+        rule_form.rule.save()
+        messages.success(request, "The rule is added. Run the rules to get its suggestions.")
+        return redirect("models", project_id)
+    authors = project_authors(project).filter(kind="model").order_by("-pk")
+    versions = ModelVersion.objects.filter(author__in=authors)
+    descriptions = dict(versions.values_list("author", "description"))
+    sets = StoredSet.objects.filter(author__in=authors).values_list("author")
+    covered = dict(sets.annotate(Count("pk")))
+    rules = StoredRule.objects.filter(project=project).order_by("pk")
+    rule_sets = [
+        (layer, [(row, layer.names[row.label]) for row in rules if row.layer == layer.id])
+        for layer in learnable_layers(project)
+    ]
+    return project_page(
+        request,
+        member,
+        "runs/models.html",
+        tab="models",
+        models=[(one, descriptions.get(one.pk), covered.get(one.pk, 0)) for one in authors],
+        has_documents=project_documents(project).exists(),
+        penn_layers=penn_layers(project),
+        training_form=TrainingForm(project),
+        rule_form=rule_form,
+        rule_sets=[(layer, rows) for layer, rows in rule_sets if rows],
+        jobs=project.jobs.filter(queue="models").order_by("-pk")[:5],
+    )
+
+
+@require_POST
+def start_run(request: HttpRequest, project_id: int, kind: str) -> HttpResponse:
+    project = access_project(request, project_id, Role.MANAGER).project
+    form, start = run_form(kind, project, request.POST)
+    if not form.is_valid():
+        messages.error(request, "That choice is no longer there. Choose again.")
+        return redirect("models", project_id)
+    return redirect("job", start(project, **form.cleaned_data).pk)
+
+
+@require_POST
+def delete_rule(request: HttpRequest, project_id: int, rule_id: int) -> HttpResponse:
+    project = access_project(request, project_id, Role.MANAGER).project
+    get_object_or_404(StoredRule, project=project, pk=rule_id).delete()
+    return redirect("models", project_id)
+
+
+@require_POST
+def set_suggesting(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
+    project = access_project(request, project_id, Role.MANAGER).project
+    author = get_object_or_404(project_authors(project), kind="model", pk=author_id)
+    author.suggesting = request.POST.get("suggesting") == "on"
+    author.save(update_fields=["suggesting"])
+    return redirect("models", project_id)
+
+
+@require_safe
+def model_file(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
+    project = access_project(request, project_id, Role.MANAGER).project
+    version = get_object_or_404(ModelVersion, author__project=project, pk=author_id)
+    disposition = content_disposition_header(True, f"{version.author.name}.model")
+    headers = {"Content-Disposition": disposition}
+    return HttpResponse(version.file, "application/octet-stream", headers=headers)

@@ -1,0 +1,82 @@
+"""Who may see what. Every page and call reaches a project, document or job through here.
+
+Outsiders get 404, so that they learn nothing. Members who lack the role get 403.
+"""
+
+from typing import Any, Protocol
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from annotator.corpus.authors import GOLD, parse_author
+from annotator.models import Author, Job, Project, Role, StoredDocument, StoredSet, User
+from annotator.people.actions import add_member, members
+
+
+class Caller(Protocol):
+    """A page's request or the API's."""
+
+    @property
+    def user(self) -> Any: ...
+
+
+def may_create_projects(user: User) -> bool:
+    """Managers create accounts too, so an annotator's account must not make itself one."""
+    return user.is_superuser or Author.with_staged.filter(user=user, role=Role.MANAGER).exists()
+
+
+def access_projects(caller: Caller) -> QuerySet[Project]:
+    projects = Project.objects.order_by("-pk")
+    if caller.user.is_superuser:
+        return projects
+    return projects.filter(pk__in=members().filter(user=caller.user).values("project"))
+
+
+def access_project(caller: Caller, project_id: int, role: Role = Role.ANNOTATOR) -> Author:
+    """The caller as a member of the project. An administrator joins any project as a manager."""
+    found = members().filter(user=caller.user, project=project_id).select_related("project")
+    member = found.first()
+    if member is None and caller.user.is_superuser:
+        member = add_member(get_object_or_404(Project, pk=project_id), caller.user, Role.MANAGER)
+    if member is None:
+        raise Http404
+    if not member.has_role(role):
+        raise PermissionDenied(f"This needs the {role} role in the project.")
+    return member
+
+
+def access_document(caller: Caller, document_id: int) -> tuple[Author, StoredDocument]:
+    """Curators and managers open any document, and annotators those that they were given."""
+    document = get_object_or_404(StoredDocument.objects.defer("extras"), pk=document_id)
+    member = access_project(caller, document.project_id)
+    if not (member.curates or StoredSet.objects.filter(document=document, author=member).exists()):
+        raise Http404
+    return member, document
+
+
+def access_author(member: Author, name: str | None, *, to_edit: bool = False) -> Author:
+    """The author whose work a member asks for: their own, unless they name another.
+
+    Curators and managers read anyone's and edit gold. Nobody edits another person's or a model's.
+    """
+    if not name or name == str(member):
+        return member
+    if not member.curates:
+        raise Http404
+    kind, own_name = parse_author(name)
+    author = get_object_or_404(Author, project=member.project, kind=kind, name=own_name)
+    if to_edit and not may_edit(member, author):
+        raise PermissionDenied("Only your own work and gold can be edited.")
+    author.project = member.project
+    return author
+
+
+def may_edit(member: Author, author: Author) -> bool:
+    return author == member or (member.curates and author.kind == GOLD)
+
+
+def access_job(caller: Caller, job_id: int) -> tuple[Author, Job]:
+    job = get_object_or_404(Job, pk=job_id)
+    return access_project(caller, job.project_id, Role.MANAGER), job

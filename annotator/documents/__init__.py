@@ -1,0 +1,1 @@
+"""Stored documents: reading them, adding them in bulk, and listing them."""

@@ -1,0 +1,68 @@
+"""Between a corpus Document and its database row."""
+
+from typing import Any
+
+import msgspec
+
+from annotator.corpus.document import Document, text_hash
+from annotator.corpus.tokenizer import Range
+from annotator.models import StoredDocument
+
+# How each packed column is read. They hold JSON or MessagePack; null is the field's default.
+_RANGES = msgspec.msgpack.Decoder(list[Range])
+_DECODERS: dict[str, Any] = {
+    "tokens": _RANGES,
+    "sentences": _RANGES,
+    "forms": msgspec.msgpack.Decoder(list[str]),
+    "meta": msgspec.json.Decoder(),
+    "extras": msgspec.json.Decoder(),
+}
+
+TEXT_COLUMNS = ("name", "split", "text", "tokens", "sentences", "forms")
+ALL_COLUMNS = (*TEXT_COLUMNS, "meta", "extras")
+
+
+def token_columns(document: Document) -> dict[str, bytes | None]:
+    columns = {"tokens": document.tokens, "sentences": document.sentences, "forms": document.forms}
+    return {
+        name: None if value is None else msgspec.msgpack.encode(value)
+        for name, value in columns.items()
+    }
+
+
+def to_row(document: Document, **fields: Any) -> StoredDocument:
+    return StoredDocument(
+        name=document.name,
+        split=document.split,
+        text=document.text,
+        text_hash=text_hash(document.text),
+        meta=msgspec.json.encode(document.meta) if document.meta else None,
+        extras=msgspec.json.encode(document.extras) if document.extras else None,
+        **token_columns(document),
+        **fields,
+    )
+
+
+def from_columns(columns: dict[str, Any]) -> Document:
+    """A document, without annotations, from whichever of its columns were loaded."""
+    fields: dict[str, Any] = {"text": ""}
+    for name, value in columns.items():
+        if value is not None:
+            fields[name] = _DECODERS[name].decode(value) if name in _DECODERS else value
+    return Document(**fields)
+
+
+def keep_tokens(document_id: int, document: Document) -> bool:
+    """Store the document's tokens, unless some are stored already: those never change."""
+    untokenized = StoredDocument.with_staged.filter(pk=document_id, tokens=None)
+    return bool(untokenized.update(**token_columns(document)))
+
+
+def tokenized(row: StoredDocument) -> Document:
+    """The row's document with its tokens, which are stored now if this is their first use."""
+    document = from_columns({name: getattr(row, name) for name in (*TEXT_COLUMNS, "meta")})
+    document.tokenize()
+    if row.tokens is None and not keep_tokens(row.pk, document):
+        row.refresh_from_db(fields=["tokens", "sentences", "forms"])
+        return tokenized(row)
+    return document

@@ -1,0 +1,184 @@
+"""Add documents and annotation sets in bulk, for imports and model runs.
+
+Rows go in by short transactions and belong to the job, so nobody sees them until it is done.
+Work that is already there is never overwritten.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from annotator.corpus.authors import is_person, parse_author
+from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.errors import InputError
+from annotator.corpus.packing import pack_answer
+from annotator.corpus.scheme import TOKENS, Scheme
+from annotator.documents.rows import keep_tokens, to_row
+from annotator.jobs.running import Run
+from annotator.models import Answer, Author, StoredDocument, StoredSet
+from annotator.projects.actions import save_scheme
+from annotator.work.queue import recount_claims
+
+DOCUMENTS_PER_CHUNK = 200
+CHARACTERS_PER_CHUNK = 300_000
+
+
+def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    chunk: list[Document] = []
+    characters = 0
+    for document in documents:
+        chunk.append(document)
+        characters += len(document.text)
+        if len(chunk) >= DOCUMENTS_PER_CHUNK or characters >= CHARACTERS_PER_CHUNK:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+class Staging:
+    def __init__(self, run: Run, scheme: Scheme, source: str = "") -> None:
+        """`scheme` is the project's plus what the documents add. Errors name `source`."""
+        self.run = run
+        self.scheme = scheme.numbered()
+        self.source = source
+        self.new_documents = 0
+        self.new_sets = 0
+        self.notes: Counter[str] = Counter()
+        known = Author.objects.filter(project=run.project)
+        self._authors = {(author.kind, author.name): author for author in known}
+        self._joined_by_people: set[int] = set()
+
+    def add(self, documents: Iterable[Document]) -> None:
+        for chunk in chunks(documents):
+            self._add_chunk(chunk)
+
+    def publish(self) -> None:
+        """Call this in the transaction that finishes the job."""
+        if self.scheme != self.run.project.scheme:
+            save_scheme(self.run.project, self.scheme)
+        joined = list(self._joined_by_people)
+        for first in range(0, len(joined), 5000):
+            recount_claims(StoredDocument.objects.filter(pk__in=joined[first : first + 5000]))
+
+    def author(self, name: str) -> Author:
+        kind, own_name = key = parse_author(name)
+        if key not in self._authors:
+            self._authors[key] = Author.with_staged.create(
+                project=self.run.project,
+                job=self.run.job,
+                kind=kind,
+                name=own_name,
+                suggesting=kind == "model",
+            )
+        return self._authors[key]
+
+    def _add_chunk(self, documents: list[Document]) -> None:
+        owners = {"project_id": self.run.project.pk, "job_id": self.run.job.pk}
+        rows = [to_row(document, **owners) for document in documents]
+        answers = [[self._answers(work) for work in one.annotations] for one in documents]
+        with self.run.transaction():
+            known = StoredDocument.objects.filter(
+                project=self.run.project, name__in=[row.name for row in rows]
+            )
+            stored = {row.name: row for row in known.only("name", "text_hash", "tokens")}
+            sets = {
+                (row.document_id, row.author_id): row
+                for row in StoredSet.objects.filter(document__in=stored.values())
+            }
+            new_rows, new_sets, new_answers = [], [], []
+            for document, row, document_answers in zip(documents, rows, answers, strict=True):
+                if row.name in stored:
+                    row = self._known_document(document, row, stored[row.name])
+                else:
+                    new_rows.append(row)
+                for work, work_answers in zip(document.annotations, document_answers, strict=True):
+                    author = self.author(work.author)
+                    if stored_set := sets.get((row.pk, author.pk)):
+                        work_answers = self._not_yet_stored(work_answers, stored_set)
+                    else:
+                        stored_set = self._new_set(work, row, author)
+                        new_sets.append(stored_set)
+                    for answer in work_answers:
+                        answer.set = stored_set
+                    new_answers += work_answers
+                    self.new_sets += bool(work_answers)
+            StoredDocument.with_staged.bulk_create(new_rows)
+            StoredSet.with_staged.bulk_create(new_sets)
+            Answer.with_staged.bulk_create(new_answers)
+        self.new_documents += len(new_rows)
+
+    def _answers(self, work: AnnotationSet) -> list[Answer]:
+        answers = []
+        for name in work.layer_names():
+            layer = self.scheme.layer(name)
+            answer = Answer(
+                job_id=self.run.job.pk,
+                layer=layer.id,
+                finished=work.has_finished(name),
+                content=pack_answer(work, layer),
+            )
+            if work.independent and work.independent.has_finished(name):
+                answer.independent = pack_answer(work.independent, layer)
+            answers.append(answer)
+        return answers
+
+    def _new_set(self, work: AnnotationSet, row: StoredDocument, author: Author) -> StoredSet:
+        if is_person(work.author) and (work.finished or author.role):
+            if row.pk:
+                self._joined_by_people.add(row.pk)
+            else:
+                row.claims += 1
+        return StoredSet(
+            job_id=self.run.job.pk,
+            document=row,
+            author_id=author.pk,
+            finished=work.finished,
+            frozen=work.independent is not None,
+        )
+
+    def _known_document(
+        self, document: Document, row: StoredDocument, stored: StoredDocument
+    ) -> StoredDocument:
+        place = f"{self.source}, document {document.name!r}".removeprefix(", ")
+        if stored.text_hash != row.text_hash:
+            raise InputError(
+                "the project has a document of this name with another text. "
+                "Rename it, or import into another project",
+                place,
+            )
+        if row.tokens is not None and stored.tokens is None:
+            keep_tokens(stored.pk, document)
+        elif row.tokens not in (None, stored.tokens) and self._uses_tokens(document):
+            raise InputError(
+                "the project has this document with other tokens, so its tags would not line up. "
+                "Rename it, or import into another project",
+                place,
+            )
+        return stored
+
+    def _uses_tokens(self, document: Document) -> bool:
+        return any(
+            work.tags or any(self.scheme.layer(name).joins == TOKENS for name in work.relations)
+            for work in document.annotations
+        )
+
+    def _not_yet_stored(self, answers: list[Answer], stored_set: StoredSet) -> list[Answer]:
+        stored = dict(Answer.objects.filter(set=stored_set).values_list("layer", "content"))
+        differing = {
+            self.scheme.by_id[answer.layer].name
+            for answer in answers
+            if stored.get(answer.layer, answer.content) != answer.content
+        }
+        new = []
+        for answer in answers:
+            layer = self.scheme.by_id[answer.layer]
+            # Relations cannot come in without the spans that they join.
+            if layer.name in differing or layer.joins in differing:
+                self.notes[
+                    f"{layer.name} answer left out, as its author has other work on the document"
+                ] += 1
+            elif layer.id in stored:
+                self.notes[f"{layer.name} answer that was already there"] += 1
+            else:
+                new.append(answer)
+        return new

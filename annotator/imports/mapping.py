@@ -1,0 +1,143 @@
+"""How the layers and labels found in a file go onto a project's scheme."""
+
+from collections import Counter
+from itertools import chain, count
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from annotator.corpus.document import AnnotationSet
+from annotator.corpus.errors import InputError
+from annotator.corpus.kinds import KINDS
+from annotator.corpus.scheme import Label, Layer, Scheme
+
+
+class Destination(Struct):
+    """Where one of the file's layers goes. Names that the scheme lacks are added to it."""
+
+    layer: str
+    # Only the labels that change their name.
+    labels: dict[str, str] = {}
+
+
+# By the name of the file's layer. A layer that is absent is left out.
+Mapping = dict[str, Destination]
+
+
+def propose(found: Scheme, scheme: Scheme, *, by_name_only: bool) -> Mapping:
+    """The likeliest mapping.
+
+    Most formats give their layers stock names (`xpos`, `entity`), so shared labels say more than
+    a name does. Where the file's author chose the names, `by_name_only` trusts them.
+    """
+    mapping: Mapping = {}
+    for layer in in_dependency_order(found):
+        taken = {destination.layer for destination in mapping.values()}
+        fitting = [one for one in fitting_layers(layer, scheme, mapping) if one.name not in taken]
+        best = next((one for one in fitting if one.name.casefold() == layer.name.casefold()), None)
+        # Another of the file's layers may have that name, and so the better claim.
+        rivals = [one for one in fitting if one is best or one.name not in found.by_name]
+        if rivals and not by_name_only:
+            closest = max(rivals, key=lambda one: (_shared(layer, one), one is best))
+            best = closest if _shared(layer, closest) >= 0.5 else best
+        target = best.name if best else new_layer_name(layer, found, scheme)
+        mapping[layer.name] = Destination(target, propose_labels(layer, best) if best else {})
+    return mapping
+
+
+def in_dependency_order(found: Scheme) -> list[Layer]:
+    """Relations and chains after the layers that they join."""
+    return sorted(found.layers, key=lambda layer: bool(layer.joins))
+
+
+def fitting_layers(layer: Layer, scheme: Scheme, mapping: Mapping) -> list[Layer]:
+    """The scheme's layers that could hold the answers of the file's `layer`."""
+    joins = _joins(layer, mapping)
+    return [
+        other
+        for other in scheme.layers
+        if other.kind == layer.kind
+        and other.joins == joins
+        and other.free_text >= layer.free_text
+        and other.multiple >= layer.multiple
+    ]
+
+
+def new_layer_name(layer: Layer, found: Scheme, scheme: Scheme) -> str:
+    numbered = (f"{layer.name}-{number}" for number in count(2))
+    names = chain([layer.name], (name for name in numbered if name not in found.by_name))
+    return next(name for name in names if name not in scheme.by_name)
+
+
+def propose_labels(layer: Layer, target: Layer) -> dict[str, str]:
+    """The labels that `target` spells a little differently, where only one can be meant."""
+
+    def loosely(name: str) -> str:
+        # A relation is as often "Support" as "supports". Among tags, NN and NNS differ.
+        return name.casefold().removesuffix("s" if layer.kind == "relation" else "")
+
+    spellings = Counter(map(loosely, target.by_name))
+    known = {loosely(name): name for name in target.by_name if spellings[loosely(name)] == 1}
+    return {
+        name: known[loosely(name)]
+        for name in layer.by_name
+        if name not in target.by_name and loosely(name) in known
+    }
+
+
+def mapped_scheme(found: Scheme, scheme: Scheme, mapping: Mapping) -> Scheme:
+    """The scheme plus what the file adds. Raises InputError if the mapping cannot work."""
+    layers: dict[str, Layer] = {}
+    for layer in found.layers:
+        if (destination := mapping.get(layer.name)) is None:
+            continue
+        if destination.layer in layers:
+            raise InputError(f"two of the file's layers cannot both go into {destination.layer!r}")
+        if layer.joins in found.by_name and layer.joins not in mapping:
+            raise InputError(
+                f"{layer.name!r} joins the spans of {layer.joins!r}, which is left out"
+            )
+        known = scheme.by_name.get(destination.layer)
+        if known and known not in fitting_layers(layer, scheme, mapping):
+            raise InputError(f"{layer.name!r} does not fit into the layer {known.name!r}")
+        ends = mapping[layer.joins].labels if layer.joins in mapping else {}
+        labels = (_renamed(label, destination.labels, ends) for label in layer.labels)
+        moved = replace(layer, name=destination.layer, joins=_joins(layer, mapping), labels=())
+        layers[moved.name] = moved.with_labels(labels)
+    return scheme.extended(layers.values())
+
+
+def mapped_work(work: AnnotationSet, mapping: Mapping) -> AnnotationSet:
+    """`work` under the scheme's names."""
+    mapped = AnnotationSet(work.author, work.finished)
+    for kind in KINDS.values():
+        for name, answer in kind.answers(work).items():
+            if to := mapping.get(name):
+                kind.answers(mapped)[to.layer] = (
+                    kind.relabelled(answer, to.labels) if to.labels else answer
+                )
+                if name in work.confidence:
+                    mapped.confidence[to.layer] = work.confidence[name]
+                if name in work.drafts:
+                    mapped.drafts.append(to.layer)
+    mapped.independent = work.independent and mapped_work(work.independent, mapping)
+    return mapped
+
+
+def _joins(layer: Layer, mapping: Mapping) -> str:
+    return mapping[layer.joins].layer if layer.joins in mapping else layer.joins
+
+
+def _shared(layer: Layer, target: Layer) -> float:
+    """The share of the layer's labels that `target` has."""
+    shared = len(layer.by_name.keys() & target.by_name) + len(propose_labels(layer, target))
+    return shared / max(len(layer.labels), 1)
+
+
+def _renamed(label: Label, names: dict[str, str], ends: dict[str, str]) -> Label:
+    return replace(
+        label,
+        name=names.get(label.name, label.name),
+        sources=tuple(ends.get(end, end) for end in label.sources),
+        targets=tuple(ends.get(end, end) for end in label.targets),
+    )

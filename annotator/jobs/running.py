@@ -1,0 +1,151 @@
+"""Starting, running and ending a job, so that a failure or a dead worker leaves nothing behind."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from time import monotonic
+from typing import Any, TypeVar
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_tasks import task
+
+from annotator.corpus.errors import InputError
+from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+PROGRESS_SECONDS = 0.25
+
+
+class Interrupted(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+class Run:
+    """One attempt at a job."""
+
+    # The attempts under way in this process, whose leases its worker renews.
+    under_way: set["Run"] = set()
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.project = job.project
+
+    def row(self) -> QuerySet[Job]:
+        """The job's row, for as long as this attempt is the one that counts."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    def update(self, **fields: Any) -> None:
+        if not self.row().update(lease_until=timezone.now() + LEASE, **fields):
+            raise Interrupted
+
+    def counted(self, step: str, items: Iterable[T], total: int = 0) -> Iterator[T]:
+        """Pass `items` through, showing progress. A total of 0 means that it is not known."""
+        self.update(step=step, done=0, total=total)
+        shown_at, done = monotonic(), 0
+        for done, item in enumerate(items, 1):
+            yield item
+            if monotonic() - shown_at > PROGRESS_SECONDS:
+                self.update(done=done)
+                shown_at = monotonic()
+        self.update(done=done, total=done)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A transaction that happens only if the job is still ours."""
+        with transaction.atomic():
+            self.update()
+            yield
+
+    def finish(self, summary: str, notes: Mapping[str, int], **result: Any) -> None:
+        """Mark the job done, which publishes every row that it has staged."""
+        result = {"summary": summary, "notes": dict(notes), **result}
+        self.update(state=Job.State.DONE, step="", result=result)
+
+
+def start_job(
+    project: Project,
+    title: str,
+    function: Callable[..., None],
+    queue: str,
+    file: str = "",
+    **params: Any,
+) -> Job:
+    """Have a worker call `function(run, **params)`, which must end with `run.finish`."""
+    with transaction.atomic():
+        job = Job.objects.create(
+            project=project,
+            title=title,
+            function=f"{function.__module__}.{function.__name__}",
+            params=params,
+            queue=queue,
+            file=file,
+        )
+        run_job.using(queue_name=queue).enqueue(job.pk)
+    return job
+
+
+@task(queue_name="files")
+def run_job(job_id: int) -> None:
+    claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + LEASE
+    )
+    if not claimed:
+        return
+    run = Run(Job.objects.select_related("project").get(pk=job_id))
+    abandoned = run.project.jobs.filter(state__in=Job.ABANDONED)
+    Run.under_way.add(run)
+    try:
+        # What an earlier attempt or a dead worker staged would hold the names that we need.
+        _discard(abandoned | run.row())
+        import_string(run.job.function)(run, **run.job.params)
+    except Interrupted:
+        pass
+    except Exception as error:
+        message = _explain(error)
+        with suppress(Interrupted):
+            run.update(state=Job.State.FAILED, error=message)
+    finally:
+        Run.under_way.discard(run)
+    _discard(abandoned)
+
+
+def cancel_job(job: Job) -> None:
+    Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+
+
+def recover_jobs() -> None:
+    """Queue again the jobs whose worker has died, unless they keep killing it."""
+    expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+    for job in expired:
+        row = expired.filter(pk=job.pk, attempt=job.attempt)
+        with transaction.atomic():
+            if job.attempt >= MAX_ATTEMPTS:
+                error = f"The worker stopped during each of {MAX_ATTEMPTS} attempts."
+                row.update(state=Job.State.FAILED, error=error)
+            elif row.update(state=Job.State.QUEUED):
+                run_job.using(queue_name=job.queue).enqueue(job.pk)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    logger.error("A job failed", exc_info=error)
+    if isinstance(error, IntegrityError):
+        return "Someone else added the same documents or work at the same time. Try again."
+    return f"Something went wrong on the server ({type(error).__name__}). Its log has the details."
+
+
+def _discard(jobs: QuerySet[Job]) -> None:
+    """Delete what `jobs` staged, a little at a time, so that people's saves go on."""
+    for table in (Answer, StoredSet, StoredDocument, Author):
+        staged = table.with_staged.filter(job__in=jobs)
+        while ids := list(staged.values_list("pk", flat=True)[:500]):
+            staged.filter(pk__in=ids).only("pk").delete()

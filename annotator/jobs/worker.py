@@ -1,0 +1,59 @@
+"""The threads that run jobs, and the one that keeps house for them."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from threading import Thread
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django_tasks_db.management.commands.db_worker import Worker
+
+from annotator.jobs.running import LEASE, Run, recover_jobs
+from annotator.models import Job
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.2
+REST_SECONDS = 5
+KEEP_FILES = timedelta(days=7)
+
+
+def start_worker() -> None:
+    """Work in the background until the process ends. A job cut short then is run again."""
+    for queue in settings.JOB_QUEUES:
+        worker = Worker(
+            queue_names=[queue],
+            excluded_queue_names=[],
+            interval=POLL_SECONDS,
+            batch=False,
+            backend_name="default",
+            startup_delay=False,
+            max_tasks=None,
+            worker_id=get_random_string(32),
+        )
+        Thread(target=_forever, args=[worker.run], daemon=True).start()
+    Thread(target=_forever, args=[keep_house], daemon=True).start()
+
+
+def keep_house() -> None:
+    now = timezone.now()
+    for run in list(Run.under_way):
+        run.row().update(lease_until=now + LEASE)
+    recover_jobs()
+    old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)
+    for job in old.exclude(file=""):
+        job.file.delete()
+
+
+def _forever(step: Callable[[], None]) -> None:
+    while True:
+        try:
+            step()
+        except Exception:
+            logger.exception("The worker hit an error, and will carry on")
+            connection.close()
+        time.sleep(REST_SECONDS)

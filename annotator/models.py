@@ -1,0 +1,226 @@
+"""The tables. docs/architecture.md says why they have this shape."""
+
+from functools import lru_cache
+from typing import Any, ClassVar, Self, TypeVar
+
+import msgspec
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from annotator.corpus.authors import author_name
+from annotator.corpus.limits import MAX_NAME_LENGTH
+from annotator.corpus.scheme import Scheme
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class User(AbstractUser):
+    """An account. An administrator is a superuser."""
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=120)
+    description = models.TextField(blank=True, max_length=2000)
+    overlap = models.PositiveIntegerField(default=1)
+    # The scheme with its ids. Change it only through projects.actions.save_scheme.
+    scheme_json = models.TextField(default="{}")
+    scheme_version = models.PositiveIntegerField(default=0)
+    demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def scheme(self) -> Scheme:
+        return _decode_scheme(self.scheme_json)
+
+
+@lru_cache(maxsize=64)
+def _decode_scheme(scheme_json: str) -> Scheme:
+    return msgspec.json.decode(scheme_json, type=Scheme)
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+    ABANDONED = (State.FAILED, State.CANCELLED)
+    UNPUBLISHED = ACTIVE + ABANDONED
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    title = models.TextField()
+    # The dotted path of the function that does the work, and its arguments.
+    function = models.CharField(max_length=200)
+    params = models.JSONField(default=dict)
+    queue = models.CharField(max_length=20)
+    # The upload to read, or the export made.
+    file = models.FileField(blank=True, max_length=400)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    # A worker writes only while the attempt is still its own, and renews its lease as it goes.
+    attempt = models.PositiveIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    step = models.CharField(max_length=100, blank=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def active(self) -> bool:
+        return self.state in self.ACTIVE
+
+
+class PublishedManager(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        unpublished = Job.objects.filter(state__in=Job.UNPUBLISHED)
+        return super().get_queryset().exclude(job__in=unpublished)
+
+
+class Staged(models.Model):
+    """A row that a job may write. It is invisible in `objects` until that job is done."""
+
+    job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
+
+    objects: ClassVar[models.Manager[Self]] = PublishedManager()
+    with_staged: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+
+class Role(models.TextChoices):
+    """Each role may do all that those before it may."""
+
+    ANNOTATOR = "annotator"
+    CURATOR = "curator"
+    MANAGER = "manager"
+
+
+class Author(Staged):
+    """A person, gold or one version of a model. A person with a role is a member."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    kind: Any = models.CharField(max_length=10)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    role = models.CharField(max_length=10, choices=Role, blank=True)
+    # For a model: whether people who open a document from now on are shown its work.
+    suggesting = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "kind", "name"], name="one_author_a_name"),
+            models.UniqueConstraint(fields=["user", "project"], name="one_author_a_user"),
+        ]
+
+    def __str__(self) -> str:
+        return author_name(self.kind, self.name)
+
+    def has_role(self, role: Role) -> bool:
+        return self.role in Role.values[Role.values.index(role) :]
+
+    @property
+    def curates(self) -> bool:
+        return self.has_role(Role.CURATOR)
+
+    @property
+    def manages(self) -> bool:
+        return self.has_role(Role.MANAGER)
+
+
+class StoredDocument(Staged):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    split = models.CharField(max_length=10, blank=True)
+    # How many people hold or have finished it. The queue serves it while this is below overlap.
+    claims = models.PositiveIntegerField(default=0)
+    text_hash = models.CharField(max_length=32)
+    # The large columns come last, so that SQLite reads the others without passing over them.
+    text = models.TextField()
+    # Packed by documents.rows. Tokens and sentences are null until first needed.
+    tokens = models.BinaryField(null=True)
+    sentences = models.BinaryField(null=True)
+    forms = models.BinaryField(null=True)
+    meta = models.BinaryField(null=True)
+    extras = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")
+        ]
+        indexes = [models.Index(fields=["project", "-claims", "id"], name="queue_order")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StoredSet(Staged):
+    """One author's annotation set on one document. For a member, it is also their claim."""
+
+    document = models.ForeignKey(StoredDocument, models.CASCADE, related_name="+", db_index=False)
+    author = models.ForeignKey(Author, models.CASCADE, related_name="+", db_index=False)
+    finished = models.BooleanField(default=False)
+    # Whether the answers' independent copies have been taken.
+    frozen = models.BooleanField(default=False)
+    # The number of edits applied.
+    revision = models.PositiveIntegerField(default=0)
+    # The ids of the model authors whose suggestions were shown, and the suggestions turned down.
+    shown = models.JSONField(default=list)
+    rejected = models.JSONField(default=list)
+    # These are null for imported work and a model's.
+    opened_at = models.DateTimeField(null=True)
+    edited_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "author"], name="one_set_an_author")
+        ]
+        indexes = [models.Index(fields=["author", "finished"], name="sets_by_author")]
+
+    def __str__(self) -> str:
+        return f"{self.author} on {self.document}"
+
+
+class Answer(Staged):
+    """What one annotation set holds for one layer, packed by corpus.packing."""
+
+    set = models.ForeignKey(StoredSet, models.CASCADE, related_name="+", db_index=False)
+    layer = models.PositiveIntegerField()
+    finished = models.BooleanField(default=False)
+    content = models.BinaryField()
+    independent = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["set", "layer"], name="one_answer_a_layer")]
+
+    def __str__(self) -> str:
+        return f"layer {self.layer} of {self.set}"
+
+
+class LoggedEdit(models.Model):
+    """An applied edit, with ids in place of layer and label names. Rows are only ever added."""
+
+    set = models.ForeignKey(StoredSet, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=100)
+    revision = models.PositiveIntegerField()
+    edit = models.JSONField()
+    # Not always the set's author: curators edit gold.
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["set", "key"], name="one_edit_a_key")]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,19 @@
+"""What the pages of a project share."""
+
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotator.models import Author
+
+
+def project_page(
+    request: HttpRequest, member: Author, template: str, **context: Any
+) -> HttpResponse:
+    return render(request, template, {"member": member, "project": member.project, **context})
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))

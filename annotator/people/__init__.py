@@ -1,0 +1,1 @@
+"""Accounts, signing in, and who belongs to a project."""

@@ -1,0 +1,65 @@
+"""Accounts, and who belongs to a project."""
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from annotator.corpus.errors import InputError
+from annotator.models import Author, Project, Role, StoredDocument, StoredSet, User
+from annotator.work.queue import recount_claims
+
+
+def members() -> QuerySet[Author]:
+    return Author.with_staged.exclude(role="")
+
+
+def find_user(username: str) -> User | None:
+    """Letter case does not tell accounts apart."""
+    return User.objects.filter(username__iexact=User.normalize_username(username)).first()
+
+
+def new_user(username: str) -> User:
+    """An unsaved account, once its name has been checked."""
+    user = User(username=User.normalize_username(username))
+    try:
+        user.full_clean(exclude=["password"])
+    except ValidationError as error:
+        raise InputError(f"{username!r}: {' '.join(error.messages)}") from None
+    return user
+
+
+def setup_token() -> str | None:
+    """The secret that creates the first administrator. It is void once there is one."""
+    if User.objects.filter(is_superuser=True).exists():
+        return None
+    return salted_hmac("setup", "first administrator", algorithm="sha256").hexdigest()[:40]
+
+
+def setup_link() -> str | None:
+    token = setup_token()
+    return token and settings.PUBLIC_URL + reverse("setup", args=[token])
+
+
+@transaction.atomic
+def add_member(project: Project, user: User, role: str) -> Author:
+    """Add `user`, or change their role. Imported work under their name becomes theirs."""
+    member, _ = Author.with_staged.get_or_create(project=project, kind="person", name=user.username)
+    # Should an import have staged this author, its failure must not take the member with it.
+    member.user, member.job, member.project = user, None, project
+    set_role(member, role)
+    return member
+
+
+@transaction.atomic
+def set_role(member: Author, role: str) -> None:
+    """No role removes the member. Their work stays, and their open claims go to others."""
+    managers = members().filter(project=member.project_id, role=Role.MANAGER)
+    if member.manages and role != Role.MANAGER and managers.count() == 1:
+        raise InputError(f"{member.name} is the project's only manager: name another first")
+    member.role = role
+    member.save()
+    held = StoredSet.objects.filter(author=member, finished=False).values("document")
+    recount_claims(StoredDocument.objects.filter(pk__in=held))

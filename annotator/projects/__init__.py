@@ -1,0 +1,1 @@
+"""Creating projects, and their settings and schemes."""

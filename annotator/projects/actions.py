@@ -1,0 +1,30 @@
+"""Changes to a project itself."""
+
+import msgspec
+from django.db import transaction
+
+from annotator.corpus.authors import GOLD
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Scheme
+from annotator.models import Author, Project, Role, User
+from annotator.people.actions import add_member
+
+
+@transaction.atomic
+def create_project(project: Project, scheme: Scheme, manager: User | None) -> Project:
+    project.save()
+    save_scheme(project, scheme)
+    Author.objects.create(project=project, kind=GOLD, name=GOLD)
+    if manager:
+        add_member(project, manager, Role.MANAGER)
+    return project
+
+
+def save_scheme(project: Project, scheme: Scheme) -> None:
+    """Replace the scheme that `project` was loaded with, unless someone else already has."""
+    scheme_json = msgspec.json.encode(scheme.numbered()).decode()
+    unchanged = Project.objects.filter(pk=project.pk, scheme_version=project.scheme_version)
+    if not unchanged.update(scheme_json=scheme_json, scheme_version=project.scheme_version + 1):
+        raise InputError("someone changed the project's scheme in the meantime: try again")
+    project.scheme_json = scheme_json
+    project.scheme_version += 1

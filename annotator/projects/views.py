@@ -1,0 +1,74 @@
+from copy import copy
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from annotator.access import access_project, access_projects, may_create_projects
+from annotator.corpus.errors import InputError
+from annotator.corpus.presets import PRESETS, preset_scheme
+from annotator.models import Role, StoredDocument
+from annotator.pages import project_page
+from annotator.people.actions import members
+from annotator.projects.actions import create_project, save_scheme
+from annotator.projects.forms import NewProjectForm, ProjectForm
+
+
+@require_safe
+def project_list(request: HttpRequest) -> HttpResponse:
+    user: Any = request.user
+    projects = access_projects(request)
+    roles = dict(members().filter(user=user).values_list("project", "role"))
+    documents = StoredDocument.objects.filter(project__in=projects).values_list("project")
+    sizes = dict(documents.annotate(Count("pk")))
+    cards = [
+        (project, roles.get(project.pk, Role.MANAGER), sizes.get(project.pk, 0))
+        for project in projects
+    ]
+    context = {"cards": cards, "may_create": may_create_projects(user)}
+    return render(request, "projects/list.html", context)
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    user: Any = request.user
+    if not may_create_projects(user):
+        raise PermissionDenied("Only administrators and managers create projects.")
+    form = NewProjectForm(request.POST or None, initial={"overlap": 2})
+    if form.is_valid():
+        project = create_project(form.instance, preset_scheme(form.cleaned_data["presets"]), user)
+        return redirect("import", project.pk)
+    return render(request, "projects/new.html", {"form": form, "presets": PRESETS})
+
+
+def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.MANAGER)
+    form = ProjectForm(request.POST or None, instance=copy(member.project))
+    if form.is_valid():
+        form.instance.save(update_fields=form.fields)
+        messages.success(request, "The settings are saved.")
+        return redirect("settings", project_id)
+    return project_page(request, member, "projects/settings.html", tab="settings", form=form)
+
+
+@require_safe
+def scheme(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id)
+    have = member.project.scheme.by_name.keys()
+    others = {name: one for name, one in PRESETS.items() if not one.scheme.by_name.keys() <= have}
+    return project_page(request, member, "projects/scheme.html", tab="scheme", presets=others)
+
+
+@require_POST
+def add_preset(request: HttpRequest, project_id: int, name: str) -> HttpResponse:
+    project = access_project(request, project_id, Role.MANAGER).project
+    if name not in PRESETS:
+        raise Http404
+    try:
+        save_scheme(project, project.scheme.extended(PRESETS[name].scheme.layers))
+    except InputError as error:
+        messages.error(request, f"The preset was not added: {error}.")
+    return redirect("scheme", project_id)

@@ -1,0 +1,59 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from annotator.documents import api as documents_api
+from annotator.documents import views as documents
+from annotator.exports import api as exports_api
+from annotator.exports import views as exports
+from annotator.imports import api as imports_api
+from annotator.imports import views as imports
+from annotator.jobs import api as jobs_api
+from annotator.jobs import views as jobs
+from annotator.people import api as people_api
+from annotator.people import views as people
+from annotator.projects import api as projects_api
+from annotator.projects import views as projects
+from annotator.work import api as work_api
+from annotator.work import views as work
+
+project_pages = [
+    path("", work.my_work, name="project"),
+    path("next/", work.next_document, name="next"),
+    path("documents/", documents.document_list, name="documents"),
+    path("import/", imports.upload, name="import"),
+    path("export/", exports.export, name="export"),
+    path("people/", people.people, name="people"),
+    path("people/<int:author_id>/role/", people.change_role, name="role"),
+    path("overlap/", people.change_overlap, name="overlap"),
+    path("scheme/", projects.scheme, name="scheme"),
+    path("scheme/presets/<slug:name>/", projects.add_preset, name="add-preset"),
+    path("settings/", projects.project_settings, name="settings"),
+]
+calls = [
+    path("projects/", projects_api.projects, name="api-projects"),
+    path("projects/<int:project_id>/", projects_api.project, name="api-project"),
+    path("projects/<int:project_id>/members/", people_api.members, name="api-members"),
+    path("projects/<int:project_id>/imports/", imports_api.imports, name="api-imports"),
+    path("projects/<int:project_id>/export/", exports_api.export, name="api-export"),
+    path("projects/<int:project_id>/documents/", documents_api.documents, name="api-documents"),
+    path("projects/<int:project_id>/next/", work_api.next_document, name="api-next"),
+    path("documents/<int:document_id>/", work_api.document, name="api-document"),
+    path("documents/<int:document_id>/edits/", work_api.edits, name="api-edits"),
+    path("documents/<int:document_id>/finish/", work_api.finish, name="api-finish"),
+    path("jobs/<int:job_id>/", jobs_api.job, name="api-job"),
+]
+urlpatterns = [
+    path("", projects.project_list, name="projects"),
+    path("setup/<slug:token>/", people.setup, name="setup"),
+    path("sign-in/", people.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", people.ChangePassword.as_view(), name="account"),
+    path("projects/new/", projects.new_project, name="new-project"),
+    path("projects/<int:project_id>/", include(project_pages)),
+    path("documents/<int:document_id>/", work.editor, name="editor"),
+    path("jobs/<int:job_id>/", jobs.job_page, name="job"),
+    path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel-job"),
+    path("jobs/<int:job_id>/mapping/", imports.confirm, name="import-mapping"),
+    path("jobs/<int:job_id>/download/", exports.download, name="download"),
+    path("api/v1/", include(calls)),
+]

@@ -1,0 +1,1 @@
+"""One author at work on one document: the queue, the editor, edits and finishing."""

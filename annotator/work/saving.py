@@ -1,0 +1,140 @@
+"""The only way that a person's work, or gold, changes: edits, and finishing."""
+
+from typing import Any
+
+import msgspec
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.editing import apply_edit, layers_involved
+from annotator.corpus.edits import Edit, EditRefused
+from annotator.corpus.errors import InputError
+from annotator.corpus.kinds import KINDS
+from annotator.corpus.packing import pack_answer, unpack_answer
+from annotator.corpus.scheme import TOKENS, Layer, Scheme
+from annotator.documents.rows import tokenized
+from annotator.models import Answer, Author, Job, LoggedEdit, StoredDocument, StoredSet
+from annotator.rest import Busy
+from annotator.work.viewing import current_suggesters
+
+
+def save_edits(row: StoredDocument, author: Author, edits: list[Edit], user_id: int | None) -> int:
+    """Apply all of `edits` that are new, or none of them. Returns the set's revision."""
+    scheme = author.project.scheme
+    named = [layer for layer in scheme.layers if any(edit.layer == layer.name for edit in edits)]
+    layers = {other.id: other for layer in named for other in layers_involved(layer, scheme)}
+    uses_tokens = any(layer.kind == "token" or layer.joins == TOKENS for layer in named)
+    document = tokenized(row) if uses_tokens else Document(text=row.text)
+    now = timezone.now()
+    with transaction.atomic():
+        stored = _locked_set(row, author)
+        keys = LoggedEdit.objects.filter(set=stored, key__in=[edit.key for edit in edits])
+        applied = set(keys.values_list("key", flat=True))
+        answers = _answers(stored, layers)
+        work = AnnotationSet(str(author))
+        for answer in answers.values():
+            unpack_answer(answer.content, layers[answer.layer], work)
+        log = []
+        for edit in edits:
+            if edit.key in applied:
+                continue
+            try:
+                _apply(edit, scheme, work, document, stored)
+                entry = _with_ids(edit, scheme.layer(edit.layer))
+            except InputError as error:
+                raise EditRefused(edit.key, error.cause) from None
+            applied.add(edit.key)
+            stored.revision += 1
+            log.append(
+                LoggedEdit(
+                    set=stored,
+                    key=edit.key,
+                    revision=stored.revision,
+                    edit=entry,
+                    user_id=user_id,
+                    at=now,
+                )
+            )
+        if log:
+            for layer in map(scheme.layer, work.layer_names()):
+                answer = answers.get(layer.id) or Answer(set=stored, layer=layer.id)
+                if (content := pack_answer(work, layer)) != answer.content:
+                    answer.content = content
+                    answer.save(update_fields=["content"] if answer.pk else None)
+            LoggedEdit.objects.bulk_create(log)
+            stored.edited_at = now
+            stored.save(update_fields=["revision", "rejected", "edited_at"])
+    return stored.revision
+
+
+def finish(row: StoredDocument, author: Author) -> None:
+    """Record an answer for every layer now in the scheme, empty where nothing was marked."""
+    layers = author.project.scheme.by_id
+    document = tokenized(row)
+    with transaction.atomic():
+        stored = _locked_set(row, author)
+        untouched = layers.keys() - _answers(stored, layers).keys()
+        blank = AnnotationSet(str(author))
+        for layer in (layers[layer_id] for layer_id in untouched):
+            kind = KINDS[layer.kind]
+            kind.answers(blank)[layer.name] = kind.empty(document)
+            Answer.objects.create(set=stored, layer=layer.id, content=pack_answer(blank, layer))
+        Answer.with_staged.filter(set=stored, layer__in=layers).update(finished=True)
+        if not stored.finished:
+            stored.finished, stored.finished_at = True, timezone.now()
+            stored.save(update_fields=["finished", "finished_at"])
+
+
+def _locked_set(row: StoredDocument, author: Author) -> StoredSet:
+    """The author's set, held against other writers until the transaction ends."""
+    own = StoredSet.with_staged.filter(document=row, author=author)
+    if own.update(revision=F("revision")):
+        stored = own.get()
+        _refuse_if_staged(stored.job_id)
+        return stored
+    # A curator or manager has opened the document directly, not through the queue.
+    if author.kind == "person":
+        StoredDocument.with_staged.filter(pk=row.pk).update(claims=F("claims") + 1)
+    shown = current_suggesters(row)
+    return own.create(document=row, author=author, opened_at=timezone.now(), shown=shown)
+
+
+def _answers(stored: StoredSet, layers: dict[int, Layer]) -> dict[int, Answer]:
+    answers = Answer.with_staged.filter(set=stored, layer__in=layers).defer("independent")
+    _refuse_if_staged(*(answer.job_id for answer in answers))
+    return {answer.layer: answer for answer in answers}
+
+
+def _refuse_if_staged(*job_ids: int | None) -> None:
+    # An edit to a staged row would be deleted with it if the import failed.
+    jobs = list(filter(None, job_ids))
+    if jobs and Job.objects.filter(pk__in=jobs, state__in=Job.UNPUBLISHED).exists():
+        raise Busy
+
+
+def _apply(
+    edit: Edit, scheme: Scheme, work: AnnotationSet, document: Document, stored: StoredSet
+) -> None:
+    if edit.op != "reject":
+        apply_edit(edit, scheme, work, document)
+    elif edit.needs(edit.id, "id") not in stored.rejected:
+        stored.rejected.append(edit.id)
+
+
+def _with_ids(edit: Edit, layer: Layer) -> dict[str, Any]:
+    """The edit as the log keeps it, so that history outlives a rename."""
+
+    def stored(label: str | None) -> str | int | None:
+        return label if layer.free_text or not label else layer.label(label).id
+
+    entry: dict[str, Any] = msgspec.to_builtins(edit) | {"layer": layer.id}
+    del entry["key"]
+    if edit.label:
+        entry["label"] = stored(edit.label)
+    if edit.labels:
+        entry["labels"] = [stored(label) for label in edit.labels]
+    if edit.tags:
+        entry["tags"] = [(token, stored(tag)) for token, tag in edit.tags]
+    return entry

@@ -1,0 +1,37 @@
+"""The `spanwise` command. Each command imports what it needs, so that all start quickly."""
+
+import sys
+
+import click
+
+from annotator.corpus.errors import InputError
+from spanwise import __version__
+from spanwise.cli import files, site
+
+
+@click.group(
+    commands=[
+        site.serve,
+        site.user,
+        site.token,
+        files.convert,
+        files.agree,
+        files.train,
+        files.tag,
+        files.score,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="spanwise")
+def spanwise() -> None:
+    """Label text as a team, pre-annotate it, and measure agreement."""
+
+
+def main() -> None:
+    try:
+        spanwise()
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")

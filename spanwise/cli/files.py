@@ -1,0 +1,191 @@
+"""Commands that work on files. They need no site, and never set Django up."""
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from annotator.corpus.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from annotator.corpus.document import Document
+    from annotator.corpus.scheme import Scheme
+    from annotator.formats import Corpus
+
+Command = Callable[..., None]
+INPUT = click.Path(exists=True, path_type=Path)
+DOCUMENTS_PER_BATCH = 500
+
+inputs_argument = click.argument("inputs", nargs=-1, required=True, type=INPUT, metavar="IN...")
+layer_option = click.option("--layer", help="The layer to use, where several fit.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+output_option = click.option(
+    "-o", "--output", default="-", help="A file, .gz, .zip or folder. [default: standard output]"
+)
+
+
+def reading_options(command: Command) -> Command:
+    """The fields of formats.ReadOptions."""
+    for option in (
+        click.option(
+            "--text-unit",
+            type=click.Choice(["file", "paragraph", "line"]),
+            default="file",
+            show_default=True,
+            help="What makes a document in plain text.",
+        ),
+        click.option("--encoding", default="", help="The inputs' encoding, if it is misjudged."),
+        click.option(
+            "--from", "format", default="", help="The inputs' format, if it is misjudged."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@inputs_argument
+@click.option("--to", required=True, help="jsonl, text, conllu, conll or brat.")
+@click.option("--author", "authors", multiple=True, help="Keep only this author's work.")
+@output_option
+@reading_options
+def convert(inputs: list[Path], to: str, authors: list[str], output: str, **reading: Any) -> None:
+    """Convert corpora to another format."""
+    corpus = _read(inputs, reading)
+    if authors:
+        found = {work.author for document in corpus.documents for work in document.annotations}
+        if unknown := set(authors) - found:
+            raise InputError(
+                f"no work is by {min(unknown)!r} (the authors: {listing(sorted(found))})"
+            )
+        for document in corpus.documents:
+            document.annotations = [one for one in document.annotations if one.author in authors]
+    _write(to, corpus.scheme, corpus.documents, output)
+
+
+@click.command()
+@inputs_argument
+@layer_option
+@json_option
+@reading_options
+def agree(inputs: list[Path], layer: str | None, as_json: bool, **reading: Any) -> None:
+    """Measure agreement. Each input that names no annotator counts as one."""
+    from analysis import measures
+    from annotator.corpus.authors import author_name
+    from annotator.corpus.scheme import choose_layer
+    from spanwise.cli.reports import print_agreement
+
+    names = [path.name.removesuffix(".gz").rsplit(".", 1)[0] for path in inputs]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in inputs]
+    corpus = _read(inputs, reading, [author_name("person", name) for name in names])
+    chosen = choose_layer(filter(measures.can_measure, corpus.scheme.layers), layer)
+    print_agreement(measures.agreement(corpus.documents, chosen), as_json)
+
+
+@click.command()
+@inputs_argument
+@layer_option
+@click.option("--model", "learner", default="auto", show_default=True, help="The learner: hmm.")
+@click.option("--rename", help="The name of the layer that the model will write.")
+@click.option("-o", "--output", required=True, type=click.File("wb", lazy=True, atomic=True))
+@reading_options
+def train(
+    inputs: list[Path],
+    layer: str | None,
+    learner: str,
+    rename: str | None,
+    output: Any,
+    **reading: Any,
+) -> None:
+    """Train a model on gold or, where there is none, on finished work."""
+    from analysis import learners
+    from annotator.corpus.scheme import choose_layer
+
+    corpus = _read(inputs, reading)
+    chosen = choose_layer(filter(learners.can_learn, corpus.scheme.layers), layer)
+    model = learners.train(corpus.documents, chosen, learner)
+    content = learners.dumps(model.renamed(rename) if rename else model)
+    output.write(content)
+
+
+@click.command()
+@click.argument("model_name", metavar="MODEL")
+@inputs_argument
+@output_option
+@reading_options
+def tag(model_name: str, inputs: list[Path], output: str, **reading: Any) -> None:
+    """Add a model's predictions, and write JSONL. MODEL is a file, or `penn`."""
+    from analysis import learners
+    from annotator.corpus.authors import author_name
+    from annotator.corpus.document import text_hash
+
+    model = learners.load(model_name)
+    corpus = _read(inputs, reading)
+    documents = corpus.documents
+    author = author_name("model", Path(model_name).stem)
+    if any(document.work_of(author) for document in documents):
+        raise InputError(
+            f"the input already has work by {author}: give the model another file name"
+        )
+    scheme = corpus.scheme.extended([model.layer])
+    for first in range(0, len(documents), DOCUMENTS_PER_BATCH):
+        batch = documents[first : first + DOCUMENTS_PER_BATCH]
+        for document, work in zip(batch, model.predict(batch, author), strict=True):
+            document.annotations.append(work)
+    seen = sum(text_hash(document.text) in model.trained_on for document in documents)
+    _print_notes({"document that the model learned from, so a score there is too high": seen})
+    _write("jsonl", scheme, documents, output)
+
+
+@click.command()
+@click.argument("gold", type=INPUT)
+@click.argument("predicted", type=INPUT)
+@layer_option
+@click.option("--author", help="Whose work in PREDICTED to score, where there is a choice.")
+@json_option
+@reading_options
+def score(
+    gold: Path,
+    predicted: Path,
+    layer: str | None,
+    author: str | None,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Score predictions against gold."""
+    from annotator.formats import ReadOptions
+    from spanwise.cli.reports import print_score
+    from spanwise.cli.scoring import score_files
+
+    report, notes = score_files(gold, predicted, ReadOptions(**reading), layer, author)
+    _print_notes(notes)
+    print_score(report, as_json)
+
+
+def _read(
+    inputs: list[Path], reading: dict[str, Any], authors: list[str] | None = None
+) -> "Corpus":
+    from annotator.formats import ReadOptions, read_corpus
+
+    corpus = read_corpus(inputs, ReadOptions(**reading), authors)
+    _print_notes(corpus.notes)
+    return corpus
+
+
+def _write(format: str, scheme: "Scheme", documents: Iterable["Document"], output: str) -> None:
+    from annotator.formats import write_path, write_stream
+
+    if output == "-":
+        written = write_stream(format, scheme, documents, sys.stdout.buffer)
+    else:
+        written = write_path(format, scheme, documents, Path(output))
+    _print_notes(written.notes)
+
+
+def _print_notes(notes: Mapping[str, int]) -> None:
+    for note, count in notes.items():
+        if count:
+            click.echo(f"Note: {count:,} × {note}", err=True)

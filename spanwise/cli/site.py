@@ -1,0 +1,103 @@
+"""Commands that work on the site in SPANWISE_DATA."""
+
+import os
+import sys
+
+import click
+
+from annotator.corpus.errors import InputError
+
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def open_site() -> None:
+    """Set Django up, and bring the database up to date."""
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import call_command
+    from django.db import DatabaseError
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "spanwise.settings"
+    try:
+        django.setup()
+        call_command("migrate", verbosity=0)
+    except ImproperlyConfigured as error:
+        raise InputError(str(error)) from None
+    except DatabaseError as error:
+        raise InputError(
+            str(error), str(django.conf.settings.DATABASES["default"]["NAME"])
+        ) from None
+
+
+@click.command()
+@click.option("--demo", is_flag=True, help="Add three small projects to look around in.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The interface to listen on.")
+@click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
+@click.option(
+    "--url",
+    envvar="SPANWISE_URL",
+    show_envvar=True,
+    help="The address that colleagues open, such as http://lab.example:8000.",
+)
+def serve(demo: bool, host: str, port: int, url: str | None) -> None:
+    """Run the site and its worker."""
+    own_host = "127.0.0.1" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+    os.environ["SPANWISE_URL"] = url or f"http://{own_host}:{port}"
+    open_site()
+    from django.conf import settings
+
+    from annotator.people.actions import setup_link
+    from spanwise.demo.projects import add_demo
+    from spanwise.server import free_address, run_site
+
+    address = free_address(host, port)
+    if demo:
+        add_demo()
+    click.echo(f"Spanwise is at {settings.PUBLIC_URL}/ (Ctrl-C stops it).")
+    click.echo(f"Its data is in {settings.DATA_FOLDER}")
+    if host in EVERY_INTERFACE and not url:
+        click.echo("Colleagues are turned away until --url gives the address that they will open.")
+    if link := setup_link():
+        click.echo(f"\nCreate the administrator with this link, which works once:\n\n  {link}\n")
+    run_site(address, port)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Let them create projects, and manage every project.")
+@click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
+def user(name: str, admin: bool, password_stdin: bool) -> None:
+    """Create an account, or reset its password."""
+    open_site()
+    from axes.utils import reset as unlock
+
+    from annotator.people.actions import find_user, new_user
+
+    account = find_user(name) or new_user(name)
+    if password_stdin:
+        password = sys.stdin.readline().rstrip("\r\n")
+    else:
+        password = click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+    if not password:
+        raise InputError("the password is empty")
+    outcome = "Reset the password of" if account.pk else "Created"
+    account.set_password(password)
+    account.is_superuser |= admin
+    account.save()
+    unlock(username=account.username)
+    click.echo(f"{outcome} {account.username}{', an administrator' * account.is_superuser}.")
+
+
+@click.command()
+@click.argument("name")
+def token(name: str) -> None:
+    """Print a new API token for an account."""
+    open_site()
+    from knox.models import AuthToken
+
+    from annotator.people.actions import find_user
+
+    account = find_user(name)
+    if account is None:
+        raise InputError(f"there is no account called {name!r}: `spanwise user` creates one")
+    click.echo(AuthToken.objects.create(account, expiry=None)[1])

@@ -1,0 +1,1 @@
+"""Three small projects to look around in, with simulated annotators."""

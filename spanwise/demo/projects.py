@@ -1,0 +1,87 @@
+"""Add the demo's projects to a site, through the same imports and runs that a manager uses."""
+
+from io import BytesIO
+from pathlib import Path
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from analysis.models import StoredRule
+from analysis.runs.tasks import start_penn, start_rules, start_training
+from annotator.corpus.presets import PRESETS
+from annotator.formats import ReadOptions, read_corpus, write_stream
+from annotator.imports.tasks import start_import, store_upload
+from annotator.jobs.running import run_job
+from annotator.models import Job, Project
+from annotator.projects.actions import create_project
+from spanwise.demo.simulation import simulate
+
+NAMES = {
+    "arguments": "Demo: arguments",
+    "penn": "Demo: parts of speech",
+    "entities": "Demo: people and places",
+}
+DESCRIPTION = (
+    "The texts are fiction and the gold is model-labelled. The three annotators are simulated: "
+    "a program copied gold and added slips."
+)
+# Each one's rate of slips, and the share of the documents that they have done.
+ANNOTATORS = {
+    "simulated-careful": (0.04, 0.9),
+    "simulated-steady": (0.08, 0.75),
+    "simulated-hasty": (0.15, 0.6),
+}
+MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
+RULES = [
+    ("DATE", "regex", rf"\b(\d{{1,2}} )?({MONTHS})( \d{{4}})?\b|\b(19|20)\d\d\b"),
+    ("DATE", "phrases", "Monday\nTuesday\nWednesday\nThursday\nFriday\nSaturday\nSunday"),
+    ("TIME", "regex", r"\b\d{1,2}:\d\d( [ap]\.?m\b\.?)?"),
+    ("MONEY", "regex", r"[$£€]\d([\d,.]*\d)?( million)?"),
+    ("PERCENT", "regex", r"\b\d+(\.\d+)?(%| per cent)"),
+]
+
+
+@transaction.atomic
+def add_demo() -> None:
+    """Does nothing on a site that already has the demo."""
+    if Project.objects.filter(demo=True).exists():
+        return
+    projects = {preset: _labelled_project(preset) for preset in NAMES}
+    _run(start_penn(projects["penn"], projects["penn"].scheme.layer("pos")))
+    project = projects["arguments"]
+    _run(start_training(project, project.scheme.layer("argument"), "train"))
+    project = projects["entities"]
+    entity = project.scheme.layer("entity")
+    _run(start_training(project, entity, "train"))
+    for label, kind, pattern in RULES:
+        StoredRule.objects.create(
+            project=project, layer=entity.id, label=entity.ids[label], kind=kind, pattern=pattern
+        )
+    _run(start_rules(project, entity))
+
+
+def _labelled_project(preset: str) -> Project:
+    scheme = PRESETS[preset].scheme
+    # One place more than there are simulated annotators keeps every document open to a visitor.
+    overlap = len(ANNOTATORS) + 1
+    project = Project(name=NAMES[preset], description=DESCRIPTION, overlap=overlap, demo=True)
+    create_project(project, scheme, None)
+    documents = read_corpus([Path(__file__).parent / "texts" / f"{preset}.jsonl"]).documents
+    # A model suggests only outside its training documents, so the visitor starts outside them.
+    documents.sort(key=lambda document: document.split == "train")
+    for author, (error_rate, share) in ANNOTATORS.items():
+        for document in documents[: round(share * len(documents))]:
+            document.annotations.append(simulate(document, scheme, author, error_rate))
+    content = BytesIO()
+    write_stream("jsonl", scheme, documents, content)
+    file, name = store_upload([SimpleUploadedFile(f"{preset}.jsonl", content.getvalue())])
+    _run(start_import(project, file, name, ReadOptions(), ""))
+    return project
+
+
+def _run(job: Job) -> None:
+    """Do the job here and now, so that the demo is whole when the site first answers."""
+    run_job.call(job.pk)
+    job.refresh_from_db()
+    if job.state != Job.State.DONE:
+        raise RuntimeError(f"{job.title} failed in the demo: {job.error}")

@@ -1,0 +1,49 @@
+"""Run the site: web processes, with the job threads in the process that watches over them."""
+
+import os
+import socket
+
+from django.db import connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from annotator.corpus.errors import InputError
+from annotator.jobs.worker import start_worker
+
+MAX_WEB_PROCESSES = 4
+THREADS_PER_PROCESS = 8
+
+
+def free_address(host: str, port: int) -> str:
+    """The address of `host`, once we know that nothing listens there.
+
+    granian would quietly share a port with another Spanwise.
+    """
+    try:
+        family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(
+            f"cannot listen on {host} port {port}: {cause}. Choose another with --host or --port"
+        ) from None
+    return str(address[0])
+
+
+def run_site(address: str, port: int) -> None:
+    server = Granian(
+        "spanwise.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=min(os.cpu_count() or 1, MAX_WEB_PROCESSES),
+        blocking_threads=THREADS_PER_PROCESS,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    )
+    connections.close_all()
+    start_worker()
+    server.serve()

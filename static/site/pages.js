@@ -1,0 +1,20 @@
+// What plain forms cannot do under a policy that forbids inline scripts.
+
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof HTMLSelectElement && "submits" in target.dataset) {
+    target.form?.requestSubmit();
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// Without this, a part of a page that fails to load would say "Loading" for ever.
+for (const failure of ["htmx:responseError", "htmx:sendError"]) {
+  document.addEventListener(failure, ({ target }) => {
+    const status = target instanceof Element && target.querySelector("[data-failure]");
+    if (status instanceof HTMLElement) status.textContent = status.dataset.failure ?? "";
+  });
+}

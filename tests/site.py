@@ -1,0 +1,153 @@
+"""A real `spanwise serve` in a folder of its own, and a client for its API."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import suppress
+from http.client import HTTPConnection
+from pathlib import Path
+
+PASSWORD = "seven-green-herons"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(check, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result
+
+
+class Site:
+    def __init__(self, folder, *options, command=(sys.executable, "-m", "spanwise"), env=None):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "serve.log"
+        self.options = list(options)
+        self._command = list(command)
+        self._env = {**os.environ, "SPANWISE_DATA": str(self.folder / "data"), **(env or {})}
+        self._apis = {}
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self._command, "serve", "--port", str(self.port), *self.options],
+                env=self._env,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_for(self._answers, "the site to answer")
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with suppress(OSError):
+            return self.request("GET", "/healthz")[0] == 200
+
+    def request(self, method, path, body=None, headers=None):
+        connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
+        try:
+            connection.request(method, path, body, headers or {})
+            response = connection.getresponse()
+            return response.status, response.read()
+        finally:
+            connection.close()
+
+    def run(self, *arguments, input=None):
+        """Run a command against this site's data, and return what it printed."""
+        done = subprocess.run(
+            [*self._command, *map(str, arguments)],
+            env=self._env,
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def api(self, username):
+        """The API as `username`, whose account is made on first use. `admin` administers."""
+        if username not in self._apis:
+            admin = ["--admin"] if username == "admin" else []
+            self.run("user", username, "--password-stdin", *admin, input=PASSWORD)
+            self._apis[username] = Api(self, self.run("token", username).strip())
+        return self._apis[username]
+
+    def project(self, documents=(), *, annotators=(), **fields):
+        """A new project's id. `documents` are JSONL records, and `fields` as for POST projects/."""
+        admin = self.api("admin")
+        project = admin.post("projects/", {"name": "A project", **fields})["id"]
+        for username in annotators:
+            self.api(username)
+            admin.post(f"projects/{project}/members/", {"username": username, "role": "annotator"})
+        if documents:
+            admin.upload(project, "documents.jsonl", "\n".join(map(json.dumps, documents)).encode())
+        return project
+
+
+class Api:
+    def __init__(self, site, token):
+        self.site = site
+        self.headers = {"Authorization": f"Token {token}"}
+
+    def call(self, method, path, body=None, content_type="application/json"):
+        headers = {**self.headers, "Content-Type": content_type}
+        status, content = self.site.request(method, f"/api/v1/{path}", body, headers)
+        assert status < 300, (status, content[:2000])
+        return content
+
+    def get(self, path):
+        return json.loads(self.call("GET", path))
+
+    def post(self, path, fields=None):
+        return json.loads(self.call("POST", path, json.dumps(fields or {})) or "null")
+
+    def start_upload(self, project, name, content):
+        boundary = uuid.uuid4().hex
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"'
+        body = f"{head}\r\n\r\n".encode() + content + f"\r\n--{boundary}--\r\n".encode()
+        kind = f"multipart/form-data; boundary={boundary}"
+        return json.loads(self.call("POST", f"projects/{project}/imports/", body, kind))
+
+    def upload(self, project, name, content):
+        return self.wait(self.start_upload(project, name, content))
+
+    def wait(self, job):
+        """The job once it is done."""
+
+        def ended():
+            latest = self.get(f"jobs/{job['id']}/")
+            return latest["state"] not in ("queued", "running") and latest
+
+        job = wait_for(ended, job["title"], 600)
+        assert job["state"] == "done", job
+        return job
+
+    def export(self, project):
+        """The project's documents as JSONL records."""
+        lines = self.call("GET", f"projects/{project}/export/?to=jsonl").splitlines()
+        return [json.loads(line) for line in lines[1:]]
