@@ -14,7 +14,7 @@ import { Selection } from "./selection.js";
 import { Sheet } from "./sheet.js";
 import { Store } from "./store.js";
 import { sendBatch } from "./sync.js";
-import { showToolbar } from "./toolbar.js";
+import { forgetViews, showToolbar } from "./toolbar.js";
 
 export class Editor extends HTMLElement {
   readOnly = this.hasAttribute("data-read-only");
@@ -89,9 +89,7 @@ export class Editor extends HTMLElement {
     document.title = document.title.replace(this.#payload.name, () => payload.name);
     part("name").textContent = payload.name;
     history.pushState(null, "", this.dataset.editorUrl?.replace("/0/", `/${payload.id}/`));
-    for (const view of this.querySelectorAll("a")) {
-      if (view.closest(".views")) view.pathname = location.pathname;
-    }
+    forgetViews();
     part("notices").replaceChildren();
     this.#payload = payload;
     this.#parts = this.#open();

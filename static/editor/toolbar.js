@@ -5,6 +5,9 @@
 import { explain, isSignedOut } from "./api.js";
 import { counted, part } from "./dom.js";
 
+// The server stops counting the documents that wait at this many.
+const MOST_COUNTED = 1000;
+
 /** @param {Store} store @returns {[state: string, words: string]} */
 function saveState({ outbox, sync }) {
   if (!outbox.size) return ["saved", "Saved"];
@@ -46,8 +49,27 @@ export function showToolbar({ store, selection, readOnly, finishing }) {
 
   part("undo").toggleAttribute("disabled", !store.done.length);
   part("redo").toggleAttribute("disabled", !store.undone.length);
-  write("progress", finishing.hasQueue ? `${finished} finished · ${left} more to do` : "");
+  const waiting = left < MOST_COUNTED ? left : `${MOST_COUNTED.toLocaleString("en")} or more`;
+  write("progress", finishing.hasQueue ? `${finished} finished · ${waiting} waiting` : "");
   const title = finishing.hasQueue ? "Finish and next" : "Finish";
   write("finish-title", finishing.isWaiting ? "Finishing…" : title);
   part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
+}
+
+/** The next document has other authors. Their links are read from its page when they are wanted. */
+export function forgetViews() {
+  const menu = document.querySelector("details.views");
+  const links = menu?.querySelector("nav");
+  if (!(menu instanceof HTMLDetailsElement) || !links) return;
+  menu.open = false;
+  links.replaceChildren();
+  menu.ontoggle = async () => {
+    if (!menu.open || links.hasChildNodes()) return;
+    const source = await fetch(location.href).then(
+      (reply) => reply.text(),
+      () => "",
+    );
+    const page = new DOMParser().parseFromString(source, "text/html");
+    links.replaceChildren(...page.querySelectorAll(".views a"));
+  };
 }

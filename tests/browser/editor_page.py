@@ -2,6 +2,11 @@
 
 from playwright.sync_api import expect
 
+from annotator.corpus.presets import PRESETS
+
+PENN = PRESETS["penn"].scheme.public()
+ENTITIES = PRESETS["entities"].scheme.public()
+
 # Points just inside the first and last character of the `nth` place where `words` stand.
 _ENDS = """(sheet, [words, nth]) => {
   const nodes = [...sheet.querySelectorAll(".text")].flatMap((text) => {
@@ -115,3 +120,41 @@ class EditorPage:
         if accepting:
             self.page.get_by_role("button", name="Accept all and finish").click()
         expect(self.page.locator(f'spanwise-editor[data-document="{current}"]')).to_have_count(0)
+
+
+class Assignment(EditorPage):
+    """A new project of `documents` for the annotator ann, with the first one open."""
+
+    def __init__(self, site, open_as, layers, *documents):
+        records = [{"text": one} if isinstance(one, str) else one for one in documents]
+        self.site = site
+        self.project = site.project(records, layers=layers, annotators=["ann"])
+        first = site.api("ann").post(f"projects/{self.project}/next/")
+        page = open_as("ann")
+        page.goto(f"/documents/{first['id']}/")
+        super().__init__(page)
+
+    def stored(self, document=0):
+        """Ann's annotation set as the server exports it."""
+        if self.editor.count():
+            self.saved()
+        sets = self.site.api("admin").export(self.project)[document].get("annotations", [])
+        return next((work for work in sets if work["author"] == "ann"), {})
+
+    def spans(self, layer="entity", document=0):
+        spans = self.stored(document).get("spans", {}).get(layer, [])
+        return sorted((span["start"], span["end"], span["label"]) for span in spans)
+
+    def relations(self, layer="relation"):
+        """Each relation as its source, label and target. A span is given by its words."""
+        work, text = self.stored(), self.text
+        spans = [span for spans in work.get("spans", {}).values() for span in spans]
+        words = {span["id"]: text[span["start"] : span["end"]] for span in spans}
+        return sorted(
+            (
+                words.get(one["source"], one["source"]),
+                one["label"],
+                words.get(one["target"], one["target"]),
+            )
+            for one in work.get("relations", {}).get(layer, [])
+        )

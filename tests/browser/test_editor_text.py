@@ -1,0 +1,108 @@
+"""Offsets and layout in awkward text, and in long documents."""
+
+from playwright.sync_api import expect
+
+from tests.browser.editor_page import ENTITIES, PENN, Assignment
+
+BY_CHARACTER = [{"name": "entity", "kind": "span", "unit": "character", "labels": ["PER"]}]
+
+
+def test_offsets_are_code_points_into_the_text_as_imported(site, open_as):
+    cases = {
+        "🙂 Oslo": {"Oslo": (2, 6)},
+        "Hi\r\nBo left": {"Bo": (4, 6)},
+        "Al   met Bo": {"Al": (0, 2), "Bo": (9, 11)},
+        "Zoe\u0308 saw Bo": {"Zoe": (0, 4), "Bo": (9, 11)},
+        "𠮷田さんは東京に住む": {"東京": (5, 7)},
+        "<b>Bo</b> &amp; Al": {"Al": (16, 18)},
+    }
+    editor = Assignment(site, open_as, BY_CHARACTER, *cases)
+    for text, marks in cases.items():
+        assert editor.text == text
+        for words in marks:
+            editor.mark(words, "p")
+        editor.finish()
+    for number, marks in enumerate(cases.values()):
+        assert editor.spans(document=number) == [(*at, "PER") for at in marks.values()]
+    assert [one["text"] for one in site.api("admin").export(editor.project)] == list(cases)
+
+
+def test_the_keyboard_selects_whole_characters_and_sentences(site, open_as):
+    claims = {"name": "claim", "kind": "span", "unit": "sentence", "labels": ["Claim"]}
+    editor = Assignment(
+        site, open_as, [*BY_CHARACTER, claims], "👩‍🔬e\u0308x ran. It rained. Stop."
+    )
+    editor.press("ArrowRight", "Shift+ArrowRight", "p", "Alt+ArrowDown")
+    editor.mark("rain", "c")
+    assert editor.spans() == [(0, 5, "PER")]
+    assert editor.spans("claim") == [(12, 22, "Claim")]
+
+
+def test_marking_right_to_left_text_keeps_its_order(site, open_as):
+    words = ["זרה", "בעיר", "Oslo", "היום"]
+    editor = Assignment(site, open_as, [*ENTITIES, *PENN], " ".join(words))
+    editor.mark("בעיר", "l")
+    editor.activate("pos")
+    editor.press("ArrowLeft")
+    editor.tag("nnp")
+
+    assert sorted(words, key=editor.centre, reverse=True) == words
+    assert editor.spans() == [(4, 8, "LOC")]
+    assert editor.stored()["tags"]["pos"] == [None, None, "NNP", None]
+
+
+def crowded(sentences):
+    """A text with a span in each sentence, and a relation from each span to the third after it."""
+    sentence = "Then Ada wrote to them about the new engine. "
+    starts = range(5, len(sentence) * sentences, len(sentence))
+    spans = [
+        {"id": f"s{n}", "start": at, "end": at + 3, "label": "PER"} for n, at in enumerate(starts)
+    ]
+    relations = [
+        {"source": f"s{n}", "target": f"s{n + 3}", "label": "related_to"}
+        for n in range(sentences - 3)
+    ]
+    work = {"author": "model:m", "spans": {"entity": spans}, "relations": {"relation": relations}}
+    return {"text": sentence * sentences + "Signed Babbage", "annotations": [work]}
+
+
+def test_a_long_document_is_drawn_only_near_the_viewport(site, open_as):
+    document = crowded(500)
+    editor = Assignment(site, open_as, ENTITIES, document)
+    assert editor.text == document["text"]
+    editor.accept_all()
+    editor.press("End", "p")
+    expect(editor.panel("entity")).to_contain_text("501")
+    editor.press("End", "p")
+
+    expect(editor.labels("entity").last).to_be_in_viewport()
+    assert editor.labels("entity").count() < 100
+    spans, end = editor.spans(), len(document["text"])
+    assert (len(spans), spans[-1]) == (501, (end - 7, end, "PER"))
+
+
+def test_nothing_is_drawn_over_a_word(site, open_as):
+    editor = Assignment(site, open_as, [*ENTITIES, *PENN], crowded(80))
+    editor.mark("wrote to them about", "o")
+    editor.mark("them about the new", "l")
+    editor.page.set_viewport_size({"width": 700, "height": 900})
+    editor.activate("pos")
+    editor.tag("nnps", "hyph", "-lrb-")
+    expect(editor.labels("relation", suggested=True).filter(has_text="↓")).not_to_have_count(0)
+
+    covered = editor.sheet.evaluate("""(sheet) => {
+      const drawn = [...sheet.querySelectorAll(".label rect, .tag")]
+        .map((shape) => shape.getBoundingClientRect());
+      for (const wire of sheet.querySelectorAll(".wire")) {
+        for (let along = 0; along < wire.getTotalLength(); along += 8) {
+          const {x, y} = wire.getPointAtLength(along).matrixTransform(wire.getScreenCTM());
+          drawn.push(new DOMRect(x, y));
+        }
+      }
+      return [...sheet.querySelectorAll(".near .text > span")].filter((word) => {
+        const {left, right, top, bottom} = word.getBoundingClientRect();
+        return drawn.some((at) =>
+          at.right > left && at.left < right && at.bottom > top + 1 && at.top < bottom - 1);
+      }).map((word) => word.textContent);
+    }""")
+    assert covered == []
