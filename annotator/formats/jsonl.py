@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -66,7 +66,7 @@ def _explained(error: Exception, place: str) -> InputError:
 
 def _records(file: InputFile) -> Iterator[tuple[int, str]]:
     """The source of each JSON object, with its line."""
-    start = [line.strip() for line in file.head if line.strip()][:2]
+    start = list(islice(filter(None, map(str.strip, file.lines())), 2))
     if start and (start[0].startswith("[") or not all(line.endswith("}") for line in start)):
         return _laid_out_records(file)
     return ((number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
@@ -85,6 +85,9 @@ def _laid_out_records(file: InputFile) -> Iterator[tuple[int, str]]:
         line, counted = line + text.count("\n", counted, start), start
         try:
             end = decoder.raw_decode(text, start)[1]
+        except json.JSONDecodeError as error:
+            cause = f"this is not valid JSON: {error.msg} (column {error.colno})"
+            raise InputError(cause, file.place(error.lineno)) from None
         except (ValueError, RecursionError) as error:
             raise _explained(error, file.place(line)) from None
         yield line, text[start:end]
@@ -104,7 +107,7 @@ def _parse(source: str, file: InputFile, context: ReadContext) -> Document | Non
             _read_header(record, context)
             return None
         refuse_foreign_record(record)
-        document = msgspec.convert(_tidied(record, file, context), Document)
+        document = msgspec.convert(_tidied(record, file, context), Document, strict=False)
     if document.meta or document.extras:
         _check_nesting([document.meta, document.extras])
     return document

@@ -110,22 +110,25 @@ def read(file: InputFile, context: ReadContext) -> Found:
     if {"annotator", "label"} <= header.roles.keys():
         context.names_annotators = True
         yield from _long_table(rows, file, context.notes)
-        return
+    else:
+        yield from _plain_table(rows, context.author_of(file))
+
+
+def _plain_table(rows: Iterator[_Row], author: str) -> Found:
     for row in rows:
-        document = _new_document(row)
-        if not (document.name or document.text.strip()):
-            context.notes["row without a text skipped"] += 1
-            continue
-        labels = {context.author_of(file): row.cells.get("label", "")}
+        labels = {author: row.cells.get("label", "")}
         if "gold" in row.cells:
             # Beside a gold column, the labels are someone else's.
-            labels = {_UNNAMED if one == GOLD else one: label for one, label in labels.items()}
-            labels[GOLD] = row.cells["gold"]
-        yield row.line, _labelled(document, labels)
+            labels = {
+                _UNNAMED if author == GOLD else author: labels[author],
+                GOLD: row.cells["gold"],
+            }
+        yield row.line, _labelled(_new_document(row), labels)
 
 
 def _rows(file: InputFile, header: _Header, notes: Notes) -> Iterator[_Row]:
     width = len(header.names)
+    labels: set[str] = set()
     others = {n: name for n, name in enumerate(header.names) if n not in header.roles.values()}
     for line, cells in _records(file, header, _quoting(file, header)):
         stripped = [cell.strip() for cell in cells]
@@ -142,12 +145,18 @@ def _rows(file: InputFile, header: _Header, notes: Notes) -> Iterator[_Row]:
             )
         stripped += [""] * (width - len(cells))
         values = {role: stripped[column] for role, column in header.roles.items()}
+        if not any(values.get(role) for role in ("text", "label", "gold")):
+            notes["row without a text or a label skipped"] += 1
+            continue
+        labels.update(values.get(role, "") for role in ("label", "gold"))
         if values.get("text"):
             values["text"] = cells[header.roles["text"]]
         if values.get("label", "").startswith(("[{", "[[")):
             raise InputError(f"spans in a table's cells are not read: {CONVERT}", file.place(line))
         meta = {name or f"column {n + 1}": stripped[n] for n, name in others.items() if stripped[n]}
         yield _Row(line, values, meta)
+    alike = len(labels) - len({label.casefold().removesuffix(".0") for label in labels})
+    note(notes, "label kept apart from one that differs only in case or a final .0", alike)
 
 
 def _records(
@@ -206,8 +215,6 @@ def _long_table(rows: Iterator[_Row], file: InputFile, notes: Notes) -> Found:
             repeat = row.cells["annotator"] in labels
             note(notes, "earlier label replaced by the same annotator's last", repeat)
             labels[row.cells["annotator"]] = label
-        else:
-            notes["row without a label skipped"] += 1
         if gold := row.cells.get("gold"):
             note(notes, "earlier gold label replaced by the last", labels.get(GOLD, gold) != gold)
             labels[GOLD] = gold

@@ -1,5 +1,6 @@
 """Work out what each column holds, since column files do not say."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -15,6 +16,7 @@ SPAN_TAG = re.compile(r"[Oo_]|[BI]|(?P<place>[BIESLUMbieslum])[-_](?P<label>.+)"
 _SUFFIXES = (".conll", ".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou")
 _COMMENT = re.compile(r"# ?(newdoc|newpar)( |$)|# [\w.:-]+ ?= ")
 _WORD_CLASS = re.compile(r"[A-Z][A-Z0-9$+|:*_-]{0,11}|[^\w\s]{1,2}|-[LR][RSC]B-|_")
+_COMMON_CLASSES = {"NN", "NNS", "NNP", "DT", "PRP", "VBD", "VBZ", "NOUN", "VERB", "PROPN", "PUNCT"}
 _BLANKS = {"_", "-", "-X-", ""}
 _PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _HEADINGS = {"id", "index", "token", "tokens", "word", "words", "form", "lemma", "pos", "chunk"}
@@ -26,6 +28,8 @@ _MOST = 0.8
 @dataclass
 class Columns:
     tabs: bool
+    # Whether a spreadsheet has put quotes round cells.
+    quoted: bool
     width: int = 0
     token: int = 0
     pos: int | None = None
@@ -40,6 +44,8 @@ class Columns:
 
     def cells(self, line: str) -> list[str]:
         line = line.rstrip(" \t\n\x1a")
+        if self.quoted and '"' in line:
+            return next(csv.reader([line], delimiter="\t"))
         if self.tabs and "\t" in line:
             return [cell.strip(" ") for cell in line.split("\t")]
         return [cell for cell in line.replace("\t", " ").split(" ") if cell]
@@ -64,13 +70,16 @@ def recognises(file: InputFile) -> bool:
 
 
 def find_columns(lines: Iterable[str]) -> Columns:
-    counts = Counter(line for line in lines if line.strip())
+    every = Counter(lines)
+    counts = {line: n for line, n in every.items() if line.strip()}
+    in_sentences = 1 < every.total() - sum(counts.values()) < sum(counts.values()) / 2
     marked = any(line.startswith(DOCSTART) or NEWDOC.match(line) for line in counts)
     data = {line: n for line, n in counts.items() if not line.startswith(("#", DOCSTART))}
     data = data or {line: n for line, n in counts.items() if not line.startswith(("# ", DOCSTART))}
     total = sum(data.values())
     tabs = 2 * sum(n for line, n in data.items() if "\t" in line.strip()) > total
-    columns = Columns(tabs, marks_documents=marked)
+    quoted = tabs and any('""""\t' in line or line.rstrip().endswith('\t"O"') for line in data)
+    columns = Columns(tabs, quoted, marks_documents=marked)
     rows = [(columns.cells(line), n) for line, n in data.items()]
     rows = [(cells, n) for cells, n in rows if not is_heading(cells)]
     widths = Counter[int]()
@@ -83,15 +92,15 @@ def find_columns(lines: Iterable[str]) -> Columns:
             for column, cell in zip(values, cells, strict=True):
                 column[cell] += n
     _assign(columns, values)
-    tagged = bool(columns.spans) or (
-        columns.pos is not None
-        and usual > 1
-        and _share(values[columns.pos], _WORD_CLASS.fullmatch) >= _MOST
+    tagged = (
+        (columns.spans and (tabs or usual > 1))
+        or (columns.pos is not None and usual > 1 and _COMMON_CLASSES & set(values[columns.pos]))
+        or (tabs and in_sentences)
     )
     single_words = _share(values[columns.token], lambda token: " " not in token) >= _MOST
     regular = usual >= _MOST * widths.total()
     columns.evident = any(line.startswith(DOCSTART) for line in counts) or (
-        tagged and single_words and regular
+        bool(tagged) and single_words and regular
     )
     return columns
 
@@ -102,9 +111,19 @@ def _share(values: Counter[str], test: Callable[[str], object]) -> float:
 
 def _assign(columns: Columns, values: list[Counter[str]]) -> None:
     numbered = len(values) > 2 and _share(values[0], str.isdigit) >= _MOST
-    if numbered and (values[0]["1"] or values[0]["0"]) and not _holds_spans(values[1]):
+    counts_up = values[0]["1"] and (values[0]["0"] or values[0]["2"] or len(values) > 3)
+    if numbered and counts_up and not _holds_spans(values[1]):
         columns.token = 1
-    filled = [n for n in range(columns.token + 1, len(values)) if set(values[n]) - _BLANKS]
+    others = range(columns.token + 1, len(values))
+    if (
+        others
+        and len(values[0]) > 1
+        and list(map(_holds_spans, values)) == [True] + [False] * len(others)
+    ):
+        # A few corpora put the tag first.
+        columns.token = max(others, key=lambda n: len(values[n]))
+        others = range(len(values))
+    filled = [n for n in others if n != columns.token and set(values[n]) - _BLANKS]
     for n in filled:
         if _holds_spans(values[n]):
             labels = {tag[2:] for tag in values[n] if len(tag) > 2}
@@ -114,8 +133,8 @@ def _assign(columns: Columns, values: list[Counter[str]]) -> None:
             if not any(tag[1:2] in ("-", "_") and SPAN_TAG.fullmatch(tag) for tag in values[n]):
                 columns.bare.add(n)
     # Of the columns between the token and the spans, a lemma has more values than a word class.
-    first_spans = min(columns.spans.values(), default=len(values))
-    before = [n for n in filled if n < first_spans]
+    first_spans = min(filter(None, columns.spans.values()), default=len(values))
+    before = [n for n in filled if n < first_spans and n not in columns.spans.values()]
     columns.pos = min(before, key=lambda n: _unlikeness(values[n]), default=None)
     columns.unread = [n for n in filled if n != columns.pos and n not in columns.spans.values()]
 

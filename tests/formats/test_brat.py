@@ -1,0 +1,132 @@
+import pytest
+
+from annotator.corpus.document import AnnotationSet, Document, Relation, Span
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Label
+from annotator.formats import Reading
+from tests.formats.support import finished_reading, quoted, read, save_all, unzipped, written
+
+AL = "T1\tPER 0 2\tAl\n"
+
+
+@pytest.fixture
+def pair(tmp_path):
+    return lambda text, ann: save_all(tmp_path, {"d.txt": text, "d.ann": ann})
+
+
+def test_lines_may_come_in_any_order(pair):
+    ann = "R1\tmet Arg2:T1 Arg1:T2\t\r\nA1\tSure R1\n#1\tAnnotatorNotes T1\tWho is it?\n"
+    [document] = read(pair("Al met Bo Cy", ann + AL + "T2\tPER 10 12;7 9\tCy Bo\n")).documents
+    assert document.annotations[0] == AnnotationSet(
+        "gold",
+        spans={
+            "entity": [
+                Span(0, 2, "PER", "T1", attributes={"note": "Who is it?"}),
+                Span(7, 12, "PER", "T2", ((7, 9), (10, 12))),
+            ]
+        },
+        relations={"relation": [Relation("T2", "T1", "met", "R1", {"Sure": True})]},
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "offsets"),
+    [("🙂 Oslo", "3 7"), ("Hi\r\nOslo", "3 7"), ("Hi\nOslo", "4 8"), ("\ufeffOslo", "1 5")],
+    ids=["utf-16", "crlf as one", "lf was crlf", "byte order mark"],
+)
+def test_miscounted_offsets_are_repaired(pair, text, offsets):
+    corpus = read(pair(text, f"T1\tLOC {offsets}\tOslo\n"))
+    assert quoted(corpus.documents[0]) == [("Oslo", "LOC")]
+    assert corpus.notes == {"span moved to fit its quoted text": 1}
+
+
+def test_untidy_annotations_are_counted(pair):
+    ann = (
+        AL + "T2\tPER 0 2\tAl\nT3\tPER 7 9\tCy\nR1\tmet Arg1:T2 Arg2:T3\nR2\tmet Arg1:T1 Arg2:T9\n"
+    )
+    corpus = read(pair("Al met Bo", ann))
+    assert corpus.documents[0].annotations[0].relations["relation"] == [
+        Relation("T1", "T3", "met", "R1")
+    ]
+    assert corpus.notes == {
+        "exact duplicate of an annotation read once": 1,
+        "span kept at its offsets, though its quoted text differs": 1,
+        "relation with a missing end left out": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("T2\tPER 0 40\tAl", "outside the text"),
+        ("T2\tPER x", "not a brat line"),
+        ("T1\tX 0 1\tA", "twice"),
+    ],
+)
+def test_errors_name_the_line(pair, line, message):
+    with pytest.raises(InputError, match=rf"d\.ann, line 2: .*{message}"):
+        read(pair("Al met Bo", AL + line))
+
+
+def test_an_ann_file_finds_its_text_unless_it_is_an_upload(pair):
+    path = pair("Al met Bo", AL) / "d.ann"
+    assert quoted(read(path).documents[0]) == [("Al", "PER")]
+    with pytest.raises(InputError, match="needs its text"):
+        list(Reading(path, name="upload.ann"))
+
+
+def test_annotation_conf_gives_the_scheme_and_is_written_back(pair, file):
+    conf = """[entities]\n!Thing\n\tPER\n\tORG\n-----\nLOC\n[relations]\n<WHO>=PER|ORG
+in\tArg1:<WHO>, Arg2:LOC\nalias Arg1:<ENTITY>, Arg2:PER, <REL-TYPE>:symmetric-transitive
+<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>\n[events]\n[attributes]\nSure Arg:<ENTITY>"""
+    file("annotation.conf", conf)
+    corpus = read(pair("Al met Bo", AL))
+    assert list(corpus.scheme.layer("entity").by_name) == ["PER", "ORG", "LOC"]
+    assert corpus.scheme.layer("relation").labels == (
+        Label("in", sources=("PER", "ORG"), targets=("LOC",)),
+        Label("alias", targets=("PER",), symmetric=True),
+    )
+    assert read(file("a.zip", written("brat", corpus.documents, corpus.scheme)[0])) == corpus
+
+
+@pytest.mark.parametrize(
+    ("other_text", "authors"), [("Al met Bo", {"ann": 1, "bob": 1}), ("Al left", {"gold": 2})]
+)
+def test_folders_of_the_same_texts_are_authors(tmp_path, other_text, authors):
+    files = {"ann/d.txt": "Al met Bo", "ann/d.ann": AL, "bob/d.txt": other_text, "bob/d.ann": ""}
+    reading, _ = finished_reading(save_all(tmp_path, files))
+    assert reading.inventory.authors == authors
+    assert reading.names_annotators == ("bob" in authors)
+
+
+def test_several_layers_share_one_file():
+    work = AnnotationSet(
+        "gold",
+        finished=False,
+        spans={
+            "argument": [Span(0, 2, "Major claim", "a"), Span(3, 10, "Premise", "b")],
+            "entity": [Span(0, 2, "PER", "T1")],
+        },
+        relations={"link": [Relation("a", "b", "for"), Relation("b", "a", "against")]},
+    )
+    content, report = written("brat", [Document(name="d", text="Al met\r\nBo", annotations=[work])])
+    assert unzipped(content)["d.ann"].splitlines() == [
+        "T2\tMajor_claim 0 2\tAl",
+        "T3\tPremise 3 6;8 10\tmet Bo",
+        "T1\tPER 0 2\tAl",
+        "R1\tfor Arg1:T2 Arg2:T3",
+        "R2\tagainst Arg1:T3 Arg2:T2",
+    ]
+    assert report.notes == {
+        "label or attribute written with _ for a space or sign": 1,
+        "span layer merged into another": 1,
+        "unfinished annotation set written as if finished": 1,
+    }
+
+
+def test_events_go_when_their_span_does(pair):
+    corpus = read(pair("Al met Bo", AL + "T2\tMeet 3 6\tmet\nE1\tMeet:T2 Who:T1\nA1\tSure E1\n"))
+    del corpus.documents[0].annotations[0].spans["entity"][0]
+    content, report = written("brat", corpus.documents)
+    assert unzipped(content)["d.ann"] == "T2\tMeet 3 6\tmet\n"
+    assert report.notes == {"event or other brat line left out, as its span is gone": 2}
