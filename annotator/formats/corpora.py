@@ -11,7 +11,7 @@ from annotator.corpus.document import Document
 from annotator.corpus.errors import located
 from annotator.corpus.scheme import Scheme
 from annotator.formats.base import ReadOptions
-from annotator.formats.merging import Collection, Entry
+from annotator.formats.merging import Collection, Entry, check_same_tokens
 from annotator.formats.reading import Reading
 
 
@@ -50,6 +50,9 @@ def read_pairs(
     collection.merge(known)
     partners = dict(zip(collection.matches(entries), entries, strict=True))
     pairs = [(entry.document, partners[entry].document) for entry in known if entry in partners]
+    with located(second.name):
+        for pair in pairs:
+            check_same_tokens(*pair)
     return one, other, pairs
 
 

@@ -18,6 +18,9 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.limits import MAX_TEXT_LENGTH, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from annotator.formats.names import is_litter
 
+# Parsing takes many times the memory of what is parsed, so one record has a limit of its own.
+MAX_LINE_LENGTH = 50_000_000
+
 _HEAD_LENGTH = 100_000
 _CHUNK_BYTES = 2**20
 _GZIP = b"\x1f\x8b"
@@ -95,7 +98,9 @@ class InputFile:
     def lines(self, newline: str | None = None) -> Iterator[str]:
         """Each line with its end. `newline` is as for `open`."""
         with self._decoded(newline) as stream:
-            for line in stream:
+            for line in iter(partial(stream.readline, MAX_LINE_LENGTH), ""):
+                if len(line) == MAX_LINE_LENGTH:
+                    raise InputError(f"a line holds at most {len(line):,} characters", self.name)
                 # Files joined with `cat` have a byte order mark where each began.
                 yield line.removeprefix("\ufeff")
 
@@ -148,6 +153,8 @@ class Input:
         return {file.suffix for file in self.files.values()}
 
     def add(self, member: str, opener: Callable[[], IO[bytes]]) -> InputFile:
+        # A name on disk may be in any encoding.
+        member = member.encode(errors="replace").decode()
         name = f"{self.name}/{member}" if self.is_collection else member
         path = PurePosixPath(member)
         if path.suffix.lower() == ".gz" and path.with_suffix("") not in self.files:

@@ -13,7 +13,7 @@ from annotator.corpus.document import AnnotationSet, Document, Relation, Span
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.scheme import Scheme, parse_scheme
 from annotator.formats.base import Format, Found, Notes, OutputFile, ReadContext
-from annotator.formats.files import InputFile
+from annotator.formats.files import MAX_LINE_LENGTH, InputFile
 from annotator.formats.foreign import ANNOTATION_KEYS, refuse_foreign_record
 
 VERSION = 1
@@ -74,6 +74,8 @@ def _records(file: InputFile) -> Iterator[tuple[int, str]]:
 
 def _laid_out_records(file: InputFile) -> Iterator[tuple[int, str]]:
     """Objects that run over several lines, or stand in a list."""
+    if len(file.content) > MAX_LINE_LENGTH:
+        raise InputError("JSON of this size must have one whole document on each line", file.name)
     text = file.text().rstrip()
     start = len(text) - len(text.lstrip())
     if text.startswith("[", start) and text.endswith("]"):

@@ -107,7 +107,11 @@ def _merge_tokens(known: Document, other: Document) -> None:
     if known.tokens is None or (_needs_tokens(other) and not _needs_tokens(known)):
         known.tokens, known.forms = other.tokens, other.forms
         known.sentences = other.sentences or known.sentences
-    elif known.tokens != other.tokens and _needs_tokens(other):
+    check_same_tokens(known, other)
+
+
+def check_same_tokens(known: Document, other: Document) -> None:
+    if known.tokens != other.tokens and _needs_tokens(known) and _needs_tokens(other):
         raise InputError(
             f"the document {known.name!r} is tagged on other tokens in an earlier file"
         )

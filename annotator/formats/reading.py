@@ -88,10 +88,12 @@ class Reading:
         if data and len(data) < len(files):
             self.notes["README or licence file skipped"] += len(files) - len(data)
             files = data
-        folders = Counter((author, stem) for author, stem, _ in {_key(file) for file in files})
+        # A stem that is in several folders gets its folder in front.
+        places = {(file.author, file.stem, file.path.parent) for file in files}
+        folders = Counter((author, stem) for author, stem, _ in places)
         for file in files:
             if folders[file.author, file.stem] > 1:
-                file.stem = str(file.path.with_name(file.stem.replace("/", "%2F")))
+                file.stem = str(file.path.parent / file.stem)
             file.stem = " ".join(file.stem.splitlines()).replace("\t", " ")
         return files
 
@@ -143,7 +145,3 @@ class Reading:
             elif generated:
                 document.name = f"{file.stem[:_MAX_STEM_LENGTH]}-{number}"
             yield Entry(document, file.place(line), generated)
-
-
-def _key(file: InputFile) -> tuple[str, str, object]:
-    return file.author, file.stem, file.path.parent

@@ -56,7 +56,7 @@ def write_path(format: str, scheme: Scheme, documents: Iterable[Document], path:
             _output(format, scheme, documents, notes) as (files, several),
         ):
             draft = Path(folder, target.name)
-            if several and path.suffix.lower() != ".zip":
+            if path.is_dir() or (several and path.suffix.lower() != ".zip"):
                 _write_folder(files, draft, path)
                 return Written("", notes)
             _write_file(files, draft, path)

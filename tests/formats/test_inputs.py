@@ -149,3 +149,9 @@ def test_a_missing_file_and_an_unknown_format(tmp_path):
         read(tmp_path / "a.txt")
     with pytest.raises(InputError, match="there is no format 'pdf'"):
         read(tmp_path, format="pdf")
+
+
+def test_an_endless_line_is_refused_before_it_is_parsed(file, monkeypatch):
+    monkeypatch.setattr(files, "MAX_LINE_LENGTH", 100)
+    with pytest.raises(InputError, match="a line holds at most 100 characters"):
+        read(file("a.jsonl", '{"text": "' + "a" * 100 + '"}'))

@@ -73,3 +73,10 @@ def test_pairs_keep_each_sides_gold(file):
     first, second, [(one, other)] = read_pairs(gold, predicted)
     assert (len(first.documents), len(second.documents)) == (2, 2)
     assert (quoted(one), quoted(other)) == ([("Al", "PER")], [])
+
+
+def test_pairs_need_their_tags_on_the_same_tokens(file):
+    gold = file("a.jsonl", line(tags={"pos": ["NNP", "VBD"]}))
+    predicted = file("b.jsonl", line(tokens=[[0, 1], [1, 6]], tags={"pos": ["NNP", "VBD"]}))
+    with pytest.raises(InputError, match=r"b\.jsonl: .* tagged on other tokens"):
+        read_pairs(gold, predicted)

@@ -10,6 +10,7 @@ from annotator.formats.files import InputFile
 from annotator.formats.layout import NEWDOC
 
 DOCSTART = "-DOCSTART-"
+MAX_COLUMNS = 20
 # O, or a place in a span (IOB, BIOES, BILOU or BMES) and its label. "_" is no answer.
 SPAN_TAG = re.compile(r"[Oo_]|[BI]|(?P<place>[BIESLUMbieslum])[-_](?P<label>.+)")
 
@@ -86,6 +87,8 @@ def find_columns(lines: Iterable[str]) -> Columns:
     for cells, n in rows:
         widths[len(cells)] += n
     columns.width, usual = widths.most_common(1)[0] if widths else (1, 0)
+    if columns.width > MAX_COLUMNS:
+        return columns
     values = [Counter[str]() for _ in range(columns.width)]
     for cells, n in rows:
         if len(cells) == columns.width:

@@ -8,7 +8,14 @@ from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError
 from annotator.corpus.tokenizer import Range
 from annotator.formats.base import Found, Notes, ReadContext
-from annotator.formats.conll.columns import DOCSTART, SPAN_TAG, Columns, find_columns, is_heading
+from annotator.formats.conll.columns import (
+    DOCSTART,
+    MAX_COLUMNS,
+    SPAN_TAG,
+    Columns,
+    find_columns,
+    is_heading,
+)
 from annotator.formats.files import InputFile, too_long
 from annotator.formats.layout import (
     MAX_ROWS,
@@ -76,6 +83,8 @@ def _parsed(tag: str, bare: bool) -> tuple[str, str]:
 
 def read(file: InputFile, context: ReadContext) -> Found:
     columns = find_columns(file.lines())
+    if columns.width > MAX_COLUMNS:
+        raise InputError(f"a column file has at most {MAX_COLUMNS} columns", file.name)
     for column in columns.unread:
         context.notes[f"file whose column {column + 1} was left out"] += 1
     readers = {layer: _SpanReader(n, n in columns.bare, file) for layer, n in columns.spans.items()}
