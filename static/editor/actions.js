@@ -14,7 +14,12 @@ export class Actions {
   #picker;
   #tell;
 
-  /** @param {Store} store @param {Selection} selection @param {Picker} picker @param {(message: string) => void} tell */
+  /**
+   * @param {Store} store
+   * @param {Selection} selection
+   * @param {Picker} picker
+   * @param {(message: string) => void} tell
+   */
   constructor(store, selection, picker, tell) {
     this.#store = store;
     this.#selection = selection;
@@ -27,7 +32,11 @@ export class Actions {
     this.#store.commit(changes, this.#selection.cursor);
   }
 
-  /** Gives a label to whatever is selected. With nothing selected, it becomes sticky. @param {Layer} layer @param {string} label */
+  /**
+   * Gives a label to whatever is selected. With nothing selected, it becomes sticky.
+   * @param {Layer} layer
+   * @param {string} label
+   */
   label(layer, label) {
     const selection = this.#selection;
     if (this.#store.locked) return;
@@ -114,14 +123,20 @@ export class Actions {
     this.#commit([{ op: "label", layer, labels, origin: originOf(labels[0], offered) }]);
   }
 
-  /** Starts a relation, which `link` ends. Returns whether one can start there. @param {End | undefined} source */
+  /**
+   * Starts a relation, which `link` ends. Returns whether one can start there.
+   * @param {End | undefined} source
+   */
   startLink(source) {
     const layer = source && !this.#store.locked && this.#selection.layerFrom(source);
     if (layer) this.#selection.linking = { layer, source };
     return !!layer;
   }
 
-  /** Ends the relation being drawn. It asks for a label only if several are allowed. @param {End} target */
+  /**
+   * Ends the relation being drawn. It asks for a label only if several are allowed.
+   * @param {End} target
+   */
   link(target, label = "") {
     const selection = this.#selection;
     if (!selection.linking) return;
@@ -222,7 +237,10 @@ export class Actions {
     return this.#returnTo(this.#store.redo());
   }
 
-  /** Goes to where a step was made. Returns whether that is in the text. @param {Step | undefined} step */
+  /**
+   * Goes to where a step was made. Returns whether that is in the text.
+   * @param {Step | undefined} step
+   */
   #returnTo(step) {
     if (!step) return false;
     const selection = this.#selection;

@@ -12,6 +12,8 @@ const FIRST_FLOOR = 15;
 const PORT_SPACING = 8;
 // On a long span an arc lands this far from the end that faces it.
 const PORT_INSET = 28;
+// And this far from the margin if it can, which leaves room for a label on the way there.
+const MARGIN_INSET = 130;
 const CHANNEL_SPACING = 7;
 const CORNER = 5;
 // An arc whose ends are more lines apart than this is labelled at both.
@@ -20,7 +22,7 @@ const FAR_LINES = 2;
 /**
  * @typedef {object} Port Where an arc meets a word.
  * @property {Run} run
- * @property {number} towards The x that the arc heads for.
+ * @property {number} towards The x that the arc heads for, or one beyond the margin that it takes.
  * @property {number} x
  *
  * @typedef {object} Leg The level part of an arc, above one line.
@@ -65,8 +67,14 @@ export class Arcs {
     this.#spreadPorts();
     for (const side of [-1, 1]) this.#giveChannels(side);
     for (const arc of this.#arcs) arc.legs = this.#legsOf(arc);
-    const legs = this.#arcs.flatMap((arc) => arc.legs);
-    for (const leg of legs.sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from))) {
+    // A leg is as long as the way to the edge, whichever channel it takes.
+    const legs = this.#arcs.flatMap(({ legs, side }) =>
+      legs.map((leg) => {
+        const to = side ? Math.max(0, side * block.width) : leg.to;
+        return { leg, length: Math.abs(to - leg.from) };
+      }),
+    );
+    for (const { leg } of legs.sort((a, b) => a.length - b.length)) {
       const label = leg.caption ? [leg.labelX, leg.labelX + labelWidth(leg.caption)] : [];
       const edges = [leg.from, leg.to, ...label];
       leg.floor =
@@ -83,7 +91,7 @@ export class Arcs {
   /** @param {Arc["relation"]} relation @param {Run | undefined} from @param {Run | undefined} to */
   #route(relation, from, to) {
     if (!from && !to) return;
-    const { width } = this.#block;
+    const { width, lines } = this.#block;
     const changesLine = from && to && from.line !== to.line;
     const side = changesLine
       ? from.left + to.left < 2 * width - from.right - to.right
@@ -93,7 +101,10 @@ export class Arcs {
     /** @param {Run | undefined} run @param {Run | undefined} other */
     const port = (run, other) => {
       if (!run) return undefined;
-      const towards = side ? side * 2 * width : other ? middle(other) : width / 2;
+      // Arcs in the margin nest if those from above lie outermost, and the nearest of them on top.
+      const drop = other ? lines.indexOf(other.line) - lines.indexOf(run.line) : 0;
+      const beyond = side * (2 * width + (drop > 0 ? drop : 2 * lines.length + drop));
+      const towards = side ? beyond : other ? middle(other) : width / 2;
       const port = { run, towards, x: 0 };
       this.#ports.set(run, [...(this.#ports.get(run) ?? []), port]);
       return port;
@@ -113,8 +124,13 @@ export class Arcs {
       const spacing = Math.min(PORT_SPACING, width / ports.length);
       const slack = Math.max(0, (width - spacing * (ports.length - 1)) / 2 - PORT_INSET);
       ports.forEach((port, n) => {
+        const takesMargin = Math.abs(port.towards) >= 2 * this.#block.width;
+        const toMargin = heading(port) < 0 ? centre : this.#block.width - centre;
+        const shift = takesMargin
+          ? Math.max(-slack, Math.min(toMargin - MARGIN_INSET, slack))
+          : slack;
         port.x = Math.round(
-          centre + (n - (ports.length - 1) / 2) * spacing + heading(port) * slack,
+          centre + (n - (ports.length - 1) / 2) * spacing + heading(port) * shift,
         );
       });
     }

@@ -22,9 +22,15 @@ export class Block {
   /** Where each of the block's tokens is. @type {Map<number, Run>} */
   boxes = new Map();
   width = 0;
-  /** Each text node in order, with the cell that it fills. @type {{start: number, node: Text, cell?: Cell}[]} */
+  /**
+   * Each text node in order, with the cell that it fills.
+   * @type {{start: number, node: Text, cell?: Cell}[]}
+   */
   #nodes = [];
-  /** For each line, a rectangle of a cell on it, and the cell that can hold the line open. @type {{cell: Cell, rect: number, host?: Cell}[]} */
+  /**
+   * For each line, a rectangle of a cell on it, and the cell that can hold the line open.
+   * @type {{cell: Cell, rect: number, host?: Cell}[]}
+   */
   #probes = [];
 
   /** @param {Passage} passage @param {Stretch} stretch */
@@ -39,7 +45,10 @@ export class Block {
     this.element.style.containIntrinsicBlockSize = `auto ${(end - start) * PIXELS_PER_CHARACTER}px`;
   }
 
-  /** Wraps each token in an element. Most blocks of a long document are never near enough to need it. */
+  /**
+   * Wraps each token in an element. Most blocks of a long document are never near enough to need
+   * it.
+   */
   wake() {
     if (this.#nodes.length) return;
     const { tokens, text } = this.passage;
@@ -133,7 +142,10 @@ export class Block {
     return lines[bisect(lines.length - 1, (n) => lines[n].bottom + lines[n].below > y)];
   }
 
-  /** Where the part of `extent` that is in this block lies. Mixed directions can split a line. @param {Extent} extent */
+  /**
+   * Where the part of `extent` that is in this block lies. Mixed directions can split a line.
+   * @param {Extent} extent
+   */
   runs(extent) {
     const [start, end] = [Math.max(extent[0], this.start), Math.min(extent[1], this.end)];
     if (start >= end || !this.lines.length) return [];
@@ -164,7 +176,11 @@ export class Block {
     return runs;
   }
 
-  /** The token nearest a point of the block, and how far to its side the point is. @param {number} x @param {number} y */
+  /**
+   * The token nearest a point of the block, and how far to its side the point is.
+   * @param {number} x
+   * @param {number} y
+   */
   tokenNear(x, y) {
     const line = this.#lineAt(y);
     let nearest;

@@ -56,7 +56,10 @@ export function dialog(name) {
   return /** @type {HTMLDialogElement} */ (part(name));
 }
 
-/** A label's example, in which [brackets] hold the words that have the label. @param {string} text */
+/**
+ * A label's example, in which [brackets] hold the words that have the label.
+ * @param {string} text
+ */
 export function example(text) {
   const pieces = text.split(/\[(.+?)\]/).map((piece, n) => (n % 2 ? html("u", {}, piece) : piece));
   return html("i", {}, ...pieces);

@@ -156,6 +156,7 @@ export class Editor extends HTMLElement {
   }
 
   escape() {
+    this.sheet.scroller.focus({ preventScroll: true });
     this.finishing.cancel();
     this.selection.escape();
     getSelection()?.removeAllRanges();
@@ -168,7 +169,10 @@ export class Editor extends HTMLElement {
     this.render();
   }
 
-  /** As `run`, and scrolls after the cursor. Not for clicks in the text, which must keep still. @param {() => unknown} act */
+  /**
+   * As `run`, and scrolls after the cursor. Not for clicks in the text, which must keep still.
+   * @param {() => unknown} act
+   */
   runAndFollow(act) {
     const { cursor } = this.selection;
     this.run(act);

@@ -6,7 +6,10 @@ import { counted, dialog, html, part } from "./dom.js";
 
 export class Finishing {
   #editor;
-  /** Set while a finish is under way. Calling it gives up waiting for edits. @type {(() => void) | null} */
+  /**
+   * Set while a finish is under way. Calling it gives up waiting for edits.
+   * @type {(() => void) | null}
+   */
   #giveUp = null;
 
   /** @param {Editor} editor */
@@ -41,6 +44,7 @@ export class Finishing {
     });
     part("pending-list").replaceChildren(...lines);
     dialog("pending").showModal();
+    part("finish-accepting").focus();
   }
 
   async #finish() {

@@ -6,11 +6,19 @@ import { coloured, html, part } from "./dom.js";
 import { keyCap } from "./keys.js";
 import { TOKENS, colourOf, isTyped } from "./scheme.js";
 
-/** @typedef {{says: (Node | string)[], offers: Record<string, string>}} Hint Offers are titles by key. */
+/**
+ * @typedef {{says: (Node | string)[], offers: Record<string, string>}} Hint Offers are titles by
+ * key.
+ */
 
 const SUGGESTION = { Enter: "Accept", Delete: "Reject" };
 
-/** @param {Layer} layer @param {string} label @param {string} [model] @param {number} [confidence] */
+/**
+ * @param {Layer} layer
+ * @param {string} label
+ * @param {string} [model]
+ * @param {number} [confidence]
+ */
 function named(layer, label, model = "", confidence = undefined) {
   const chip = coloured(
     html("b", { class: model ? "chip suggested" : "chip" }, label),
@@ -93,11 +101,15 @@ function hintFor({ store, selection }, layer) {
     };
   }
   const isJoined = selection.shown.some(({ joins }) => joins === layer.name);
-  const how = `Select words, then choose a label${isJoined ? ". Drag from a span’s label to draw a relation" : ""}`;
-  return { says: [aside(how)], offers: review };
+  const relate = isJoined ? ". Drag from a span’s label to draw a relation" : "";
+  return { says: [aside(`Select words, then choose a label${relate}`)], offers: review };
 }
 
-/** Replaces an element's children only if they would change, so that nothing is announced twice. @param {HTMLElement} element @param {(Node | string)[]} children */
+/**
+ * Replaces an element's children only if they would change, so that nothing is announced twice.
+ * @param {HTMLElement} element
+ * @param {(Node | string)[]} children
+ */
 function refill(element, children) {
   const fresh = html("div", {}, ...children);
   if (fresh.innerHTML !== element.innerHTML) element.replaceChildren(...fresh.childNodes);

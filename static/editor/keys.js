@@ -48,7 +48,7 @@ const COMMANDS = {
     },
     {
       keys: ["[", "]"],
-      does: "Previous or next annotation, or untagged token",
+      does: "Nearest annotation or untagged token",
       run: (e, way) => e.selection.jump(way),
     },
     {
@@ -99,12 +99,18 @@ const SAME_AS = {
   ...{ Escape: "Esc", Backspace: "Delete", "Ctrl+Y": "Ctrl+Shift+Z" },
 };
 
-/** The key pressed. On a layout with no Latin letters, it is the letter in that place. @param {KeyboardEvent} event */
+/**
+ * The key pressed. On a layout with no Latin letters, it is the letter in that place.
+ * @param {KeyboardEvent} event
+ */
 function latinKey({ key, code }) {
   return /^[^\0-\x7f]$/u.test(key) && code.startsWith("Key") ? code.slice(3).toLowerCase() : key;
 }
 
-/** Whether the key writes a character. Some layouts need AltGr or Option for one. @param {KeyboardEvent} event */
+/**
+ * Whether the key writes a character. Some layouts need AltGr or Option for one.
+ * @param {KeyboardEvent} event
+ */
 function writes({ key, ctrlKey, altKey, metaKey }) {
   const isCharacter = [...key].length === 1 || key === "Dead" || key === "Process";
   return (
@@ -135,7 +141,11 @@ export function labelForKey(labels, event) {
   );
 }
 
-/** Runs the command that has this key. Buttons do the same as their keys. @param {Editor} editor @param {string} name */
+/**
+ * Runs the command that has this key. Buttons do the same as their keys.
+ * @param {Editor} editor
+ * @param {string} name
+ */
 export function runCommand(editor, name) {
   const command = Object.values(COMMANDS)
     .flat()
@@ -152,7 +162,7 @@ export function onKey(editor, event) {
   // Held down, this key would finish one document after another.
   if (event.repeat && name === "Ctrl+Enter") return event.preventDefault();
   if (target.closest("dialog") || event.isComposing) return;
-  if (target.closest("input, textarea, select") && name !== "Ctrl+Enter") return;
+  if (target.closest("input, textarea, select") && name !== "Ctrl+Enter" && name !== "Esc") return;
   if (target.closest("a, button, summary") && (name === "Enter" || name === " ")) return;
   const layer = editor.selection.keyed;
   const label = layer && labelForKey([...layer.labels.values()], event);
@@ -169,7 +179,8 @@ export function onKey(editor, event) {
 /** A key's name as this computer's keyboard has it. @param {string} name */
 export function keyCap(name) {
   const isApple = /Mac|iPhone|iPad/.test(navigator.userAgent);
-  return html("kbd", {}, isApple ? name.replace("Ctrl", "⌘").replace("Alt", "⌥") : name);
+  const cap = isApple ? name.replace("Ctrl", "⌘").replace("Alt", "⌥") : name;
+  return html("kbd", {}, cap.replace("Delete", isApple ? "⌫" : "Del"));
 }
 
 export function keyHelp() {

@@ -18,10 +18,15 @@ import {
 
 const LANE_HEIGHT = LABEL_HEIGHT + 2;
 
-/** @typedef {Run & {lane: number, caption: string, x: number}} Bar `x` is where its label starts. */
+/**
+ * @typedef {Run & {lane: number, caption: string, x: number}} Bar `x` is where its label starts.
+ */
 
 export class Lanes {
-  /** Where each span's first words are, by key: arcs start and end there. @type {Map<string, Run>} */
+  /**
+   * Where each span's first words are, by key: arcs start and end there.
+   * @type {Map<string, Run>}
+   */
   anchors = new Map();
   /** @type {{span: Scene["spans"][number], bars: Bar[]}[]} */
   #placed = [];
@@ -36,10 +41,16 @@ export class Lanes {
     // Short spans go first, so that a nested span lies nearer the words than the one round it.
     for (const span of spans.toSorted((a, b) => a.end - a.start - (b.end - b.start))) {
       const bars = fragmentsOf(span).flatMap((fragment, piece) => {
-        const caption = (piece || span.start < block.start ? "…" : "") + captionOf(span);
-        return block
-          .runs(fragment)
-          .map((run, n) => this.#place(run, n ? "" : caption, block.width));
+        const [name, goesOn] = [captionOf(span), `…${captionOf(span)}`];
+        return block.runs(fragment).map((run, n) => {
+          if (!n)
+            return this.#place(run, piece || span.start < block.start ? goesOn : name, block.width);
+          // On later lines a bar that touches its words needs no label, but one further down does.
+          const bar = this.#place(run, "", block.width);
+          const room = labelWidth(goesOn);
+          if (!bar.lane || room > run.right - run.left) return bar;
+          return { ...bar, caption: goesOn, x: run.line.rtl ? bar.x - room : bar.x };
+        });
       });
       if (bars.length && span.start >= block.start) this.anchors.set(span.key, bars[0]);
       this.#placed.push({ span, bars });
@@ -60,7 +71,10 @@ export class Lanes {
     return Math.max(this.#floors.get(line)?.count ?? 0, this.#least) * LANE_HEIGHT;
   }
 
-  /** The longest come first, so that the smallest span under the pointer is on top. @param {Tags} tags */
+  /**
+   * The longest come first, so that the smallest span under the pointer is on top.
+   * @param {Tags} tags
+   */
   drawTints(tags) {
     return this.#placed
       .map(({ span, bars }) =>

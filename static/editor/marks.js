@@ -6,7 +6,9 @@
 import { clipped } from "./offsets.js";
 import { mayJoin } from "./scheme.js";
 
-/** @typedef {{label: string, id: string, model: string}} Offer A suggested tag or document label. */
+/**
+ * @typedef {{label: string, id: string, model: string}} Offer A suggested tag or document label.
+ */
 
 /** FNV-1a, to fit names of any length into an id. @param {string} text */
 function digest(text) {
@@ -15,7 +17,11 @@ function digest(text) {
   return (hash >>> 0).toString(36);
 }
 
-/** How the ids of one model's suggestions for a layer begin. @param {string} model @param {string} layer */
+/**
+ * How the ids of one model's suggestions for a layer begin.
+ * @param {string} model
+ * @param {string} layer
+ */
 function idPrefix(model, layer) {
   return `${clipped(model, 30)}/${clipped(layer, 20)}/${digest(`${model}\n${layer}`)}/`;
 }
@@ -117,7 +123,11 @@ export class Marks {
       /** @type {RelationMark[]} */
       const marks = [];
       const joined = new Set();
-      /** @param {Relation} relation @param {Map<string, End | undefined>} ends @param {string} model */
+      /**
+       * @param {Relation} relation
+       * @param {Map<string, End | undefined>} ends
+       * @param {string} model
+       */
       const show = (relation, ends, model) => {
         const [source, target] = [relation.source, relation.target].map((end) =>
           typeof end === "number" ? this.#passage.tokenEnd(end) : ends.get(end),
@@ -155,7 +165,12 @@ export class Marks {
     });
   }
 
-  /** The open suggestion for a token. @param {string} layer @param {number} token @returns {Offer | undefined} */
+  /**
+   * The open suggestion for a token.
+   * @param {string} layer
+   * @param {number} token
+   * @returns {Offer | undefined}
+   */
   offeredTag(layer, token) {
     return this.#tagOffers(layer).at(token);
   }

@@ -56,12 +56,20 @@ export class CodePoints {
     return this.#text.slice(this.#toUnit(start), this.#toUnit(end));
   }
 
-  /** The DOM offset of `point` in a text node that begins at `start`. @param {number} start @param {number} point */
+  /**
+   * The DOM offset of `point` in a text node that begins at `start`.
+   * @param {number} start
+   * @param {number} point
+   */
   domOffset(start, point) {
     return this.#toUnit(point) - this.#toUnit(start);
   }
 
-  /** Where a DOM range ends, given that it begins at `start`. @param {number} start @param {Range} range */
+  /**
+   * Where a DOM range ends, given that it begins at `start`.
+   * @param {number} start
+   * @param {Range} range
+   */
   endOf(start, range) {
     return this.#toPoint(this.#toUnit(start) + range.toString().length);
   }

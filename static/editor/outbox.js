@@ -12,7 +12,11 @@ export function freshKey() {
   return `${clock.toString(36)}-${TAB}`;
 }
 
-/** Runs `use` on localStorage. Undefined if that is full or turned off. @template T @param {(storage: Storage) => T} use */
+/**
+ * Runs `use` on localStorage. Undefined if that is full or turned off.
+ * @template T
+ * @param {(storage: Storage) => T} use
+ */
 export function withStorage(use) {
   try {
     return use(localStorage);

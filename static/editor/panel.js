@@ -55,7 +55,8 @@ class Section {
   #addLabels() {
     const [editor, layer] = [this.#editor, this.#layer];
     for (const label of [...layer.labels.values()].slice(0, MOST_LISTED)) {
-      const key = label.key && html("kbd", { "aria-hidden": "true" }, label.key);
+      const isPlain = !label.key || label.key === label.name;
+      const key = isPlain ? "" : html("kbd", { "aria-hidden": "true" }, label.key);
       const button = html(
         "button",
         { "data-label": label.name },
@@ -144,10 +145,12 @@ class Section {
     const isKeyed = layer === selection.keyed;
     const [own, offered] = this.#current();
     this.element.classList.toggle("keyed", isKeyed);
+    const becomesActive = layer === selection.active && this.#title.ariaPressed === "false";
     setState(this.#title, "aria-pressed", layer === selection.active);
     setState(this.#eye, "aria-pressed", isShown);
     this.#count.textContent = this.#tally();
     this.#body.hidden = layer.kind !== "document" && !isKeyed && (!isShown || isTyped(layer));
+    if (becomesActive) this.element.scrollIntoView({ block: "nearest" });
     for (const [name, button] of this.#buttons) {
       setState(button, "aria-pressed", own.includes(name));
       button.classList.toggle("suggested", offered.includes(name));

@@ -3,7 +3,9 @@
 /** @import { Extent, Layer, Payload, TokenEnd } from "./types.js" */
 import { CodePoints, bisect, clipped } from "./offsets.js";
 
-/** @typedef {{start: number, end: number, first: number, past: number}} Stretch Text and its tokens. */
+/**
+ * @typedef {{start: number, end: number, first: number, past: number}} Stretch Text and its tokens.
+ */
 
 // A block ends a line on screen, so it ends where the text does whenever it can. In tokens:
 const CUT_AT_LINE = 100;
@@ -24,14 +26,21 @@ export class Passage {
     return this.forms?.[token] ?? this.text.slice(...this.tokens[token]);
   }
 
-  /** The text's first words, in quotes. @param {{start: number, end: number}} of @param {number} most */
+  /**
+   * The text's first words, in quotes.
+   * @param {{start: number, end: number}} of
+   * @param {number} most
+   */
   quote({ start, end }, most) {
     const words = this.text.slice(start, Math.min(end, start + most + 1)).replace(/\s+/g, " ");
     // Isolated, so that right-to-left words do not reorder the sentence around them.
     return `“\u2068${clipped(words, most)}\u2069”`;
   }
 
-  /** The token that holds `offset`, or else the next one, or else the last. @param {number} offset */
+  /**
+   * The token that holds `offset`, or else the next one, or else the last.
+   * @param {number} offset
+   */
   tokenAt(offset) {
     return bisect(Math.max(this.tokens.length - 1, 0), (n) => this.tokens[n][1] > offset);
   }

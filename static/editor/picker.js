@@ -88,7 +88,7 @@ export class Picker {
         "li",
         { role: "option", id: `option-${first + n}`, "aria-selected": String(isCurrent) },
         coloured(html("b", {}, label.name), label.colour),
-        html("span", {}, label.description, " ", example(label.example)),
+        html("span", {}, label.description, "\u2002 ", example(label.example)),
         label.key && !search && !this.#input.value ? html("kbd", {}, label.key) : "",
       );
       option.addEventListener("click", () => this.#close(label.name));
@@ -109,7 +109,10 @@ export class Picker {
     return !!question && isTyped(question.layer) && !question.search && !question.layer.free_text;
   }
 
-  /** A whole name that begins no other needs no Space. A mere prefix does: its rest would spill onto the next token. */
+  /**
+   * A whole name that begins no other needs no Space. A mere prefix does: its rest would spill onto
+   * the next token.
+   */
   #chooseIfComplete() {
     const typed = this.#input.value.toLowerCase();
     const begun = this.#matches.filter(({ name }) => name.toLowerCase().startsWith(typed));

@@ -51,7 +51,11 @@ export class Pointer {
     };
   }
 
-  /** The span or token under the pointer, of the kind that a layer `joins`. @param {Hit} hit @param {string | undefined} joins */
+  /**
+   * The span or token under the pointer, of the kind that a layer `joins`.
+   * @param {Hit} hit
+   * @param {string | undefined} joins
+   */
   #end({ mark, token }, joins) {
     const { passage, marks } = this.#editor.store;
     if (token !== undefined && joins === TOKENS) return passage.tokenEnd(token);
@@ -131,7 +135,10 @@ export class Pointer {
     });
   }
 
-  /** Whether a double click here acts on something, where elsewhere it selects a word. @param {Hit} hit */
+  /**
+   * Whether a double click here acts on something, where elsewhere it selects a word.
+   * @param {Hit} hit
+   */
   #isHandle({ onLabel, token }) {
     return onLabel || (token !== undefined && this.#editor.selection.isOnToken);
   }

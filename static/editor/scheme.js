@@ -93,7 +93,12 @@ export function colourOf(layer, label) {
   return layer.labels.get(label)?.colour ?? GREY;
 }
 
-/** Whether a relation with `label` may join these ends. @param {Label} label @param {End} source @param {End} target */
+/**
+ * Whether a relation with `label` may join these ends.
+ * @param {Label} label
+ * @param {End} source
+ * @param {End} target
+ */
 export function mayJoin(label, source, target) {
   if (source.kind === "token" || target.kind === "token") return true;
   /** @param {string} from @param {string} to */
@@ -105,7 +110,12 @@ export function mayJoin(label, source, target) {
   return allowed && source.key !== target.key;
 }
 
-/** The labels that a relation between these ends may have. @param {Layer} layer @param {End} source @param {End} target */
+/**
+ * The labels that a relation between these ends may have.
+ * @param {Layer} layer
+ * @param {End} source
+ * @param {End} target
+ */
 export function labelsBetween(layer, source, target) {
   return [...layer.labels.values()].filter((label) => mayJoin(label, source, target));
 }

@@ -18,7 +18,10 @@ export class Selection {
   sticky = "";
   /** The relation being drawn. @type {{layer: Layer, source: End} | null} */
   linking = null;
-  /** The fixed and the moving end of the selected text. @type {{anchor: Extent, head: Extent} | null} */
+  /**
+   * The fixed and the moving end of the selected text.
+   * @type {{anchor: Extent, head: Extent} | null}
+   */
   #text = null;
   /** @type {Mark | null} */
   #picked = null;
@@ -153,7 +156,10 @@ export class Selection {
     this.cursor = this.#store.passage.tokenAt(mark.start);
   }
 
-  /** Selects text, in the span layer nearest to hand. Returns whether there is one. @param {Extent} extent */
+  /**
+   * Selects text, in the span layer nearest to hand. Returns whether there is one.
+   * @param {Extent} extent
+   */
   select(extent) {
     const spanLayers = this.shown.filter(({ kind }) => kind === "span");
     const near = [this.active?.name, this.active?.joins];
@@ -176,7 +182,10 @@ export class Selection {
     this.cursor = this.#store.passage.tokenAt(head[0]);
   }
 
-  /** Puts the cursor on a token. In a span layer that selects it, or extends to it. @param {number} token */
+  /**
+   * Puts the cursor on a token. In a span layer that selects it, or extends to it.
+   * @param {number} token
+   */
   moveTo(token, extend = false) {
     const { tokens } = this.#store.passage;
     if (!tokens.length) return;
@@ -210,7 +219,10 @@ export class Selection {
     if (head) this.#selectUnits(extend && text ? text.anchor : head, head);
   }
 
-  /** Moves to the next annotation or suggestion, or to the next untagged token. @param {number} direction */
+  /**
+   * Moves to the next annotation or suggestion, or to the next untagged token.
+   * @param {number} direction
+   */
   jump(direction) {
     const { active } = this;
     if (this.linking) return this.step(direction);

@@ -44,24 +44,38 @@ export function labelWidth(caption) {
   return Math.ceil(smallWidth(caption)) + 2 * LABEL_PADDING;
 }
 
-/** A caption in a box whose top left corner is at `x`, `y`. @param {string} caption @param {number} x @param {number} y */
+/**
+ * A caption in a box whose top left corner is at `x`, `y`.
+ * @param {string} caption
+ * @param {number} x
+ * @param {number} y
+ */
 export function drawLabel(caption, x, y) {
   const width = labelWidth(caption);
   return svg(
     "g",
     { class: "label" },
     svg("rect", { x, y, width, height: LABEL_HEIGHT, rx: 3 }),
-    svg("text", { x: x + width / 2, y: y + LABEL_HEIGHT / 2 }, caption),
+    svg("text", { x: x + width / 2, y: y + (LABEL_HEIGHT - 1) / 2 }, caption),
   );
 }
 
-/** A box round a run of text. @param {Run} run @param {string} name Its class. @param {number} [depth] How far it reaches below the text. */
+/**
+ * A box round a run of text.
+ * @param {Run} run
+ * @param {string} name Its class.
+ * @param {number} [depth] How far it reaches below the text.
+ */
 export function drawBox({ line, left, right }, name, depth = 0) {
   const [width, height] = [right - left + 2, line.bottom - line.top + depth];
   return svg("rect", { class: name, x: left - 1, y: line.top, width, height, rx: 3 });
 }
 
-/** The group for a mark's shapes. @param {Mark & {colour: string}} mark @param {SVGElement[]} shapes */
+/**
+ * The group for a mark's shapes.
+ * @param {Mark & {colour: string}} mark
+ * @param {SVGElement[]} shapes
+ */
 export function drawMark({ kind, key, layer, label, model, colour }, shapes) {
   const name = `mark ${kind}${model ? " suggested" : ""}`;
   const attributes = { class: name, "data-key": key, "data-layer": layer, "data-label": label };

@@ -8,7 +8,10 @@ import { readScheme } from "./scheme.js";
 import { Sync } from "./sync.js";
 import { Work } from "./work.js";
 
-/** @typedef {{changes: Change[], inverse: Change[], cursor: number}} Step One action, as undo sees it. */
+/**
+ * @typedef {{changes: Change[], inverse: Change[], cursor: number}} Step One action, as undo sees
+ * it.
+ */
 
 export class Store {
   /** No change is taken while this is set: the document is read-only, or is being left. */
@@ -63,7 +66,11 @@ export class Store {
     return layer;
   }
 
-  /** Makes `changes` as one step. @param {Change[]} changes @param {number} cursor Where undo goes back to. */
+  /**
+   * Makes `changes` as one step.
+   * @param {Change[]} changes
+   * @param {number} cursor Where undo goes back to.
+   */
   commit(changes, cursor) {
     if (this.locked || !changes.length) return;
     this.done.push({ changes, inverse: this.#make(changes), cursor });

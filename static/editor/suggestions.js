@@ -60,7 +60,12 @@ export class Acceptance {
   }
 }
 
-/** Where a label that the person chose came from. @param {string} label @param {string[]} offered @returns {Origin} */
+/**
+ * Where a label that the person chose came from.
+ * @param {string} label
+ * @param {string[]} offered
+ * @returns {Origin}
+ */
 export function originOf(label, offered) {
   if (!offered.length) return "made";
   return offered.includes(label) ? "accepted" : "corrected";

@@ -3,7 +3,7 @@
 /** @import { Edit, Payload } from "./types.js" */
 /** @import { Reply } from "./api.js" */
 /** @import { Outbox } from "./outbox.js" */
-import { request } from "./api.js";
+import { explain, request } from "./api.js";
 
 const BATCH = 1000;
 const RETRY_MS = [500, 1000, 2000, 4000, 8000];
@@ -12,16 +12,21 @@ const RETRY_MS = [500, 1000, 2000, 4000, 8000];
  * Sends the oldest edits once, and drops those that the server confirmed or refused.
  * @param {Outbox} outbox
  * @param {(edit: Edit, reason: string) => void} onRefused
+ * @returns {Promise<{reply: Reply, saved: number, failed: boolean}>}
  */
-export async function sendBatch(outbox, onRefused) {
-  const edits = outbox.edits.slice(0, BATCH);
+export async function sendBatch(outbox, onRefused, most = BATCH) {
+  const edits = outbox.edits.slice(0, most);
   const reply = await request(outbox.url, { edits });
   const saved = reply.status === 200 && Number.isInteger(reply.body?.revision);
-  const refused = reply.status === 422 && edits.find(({ key }) => key === reply.body?.key);
+  // A body that the API cannot read names no edit. Sent one by one, the bad edit shows itself.
+  const isUnreadable = reply.status === 400 && !!reply.body?.detail;
+  if (isUnreadable && edits.length > 1) return sendBatch(outbox, onRefused, 1);
+  const named = reply.status === 422 && edits.find(({ key }) => key === reply.body?.key);
+  const refused = isUnreadable ? edits[0] : named;
   if (saved) outbox.remove(edits);
   if (refused) {
     outbox.remove([refused]);
-    onRefused(refused, reply.body.reason);
+    onRefused(refused, explain(reply));
   }
   return { reply, saved: saved ? edits.length : 0, failed: !saved && !refused };
 }
@@ -46,7 +51,12 @@ export class Sync {
   #stopWaiting = () => {};
   #closing = new AbortController();
 
-  /** @param {Outbox} outbox @param {string} stateUrl @param {number} revision @param {SyncEvents} events */
+  /**
+   * @param {Outbox} outbox
+   * @param {string} stateUrl
+   * @param {number} revision
+   * @param {SyncEvents} events
+   */
   constructor(outbox, stateUrl, revision, events) {
     this.#outbox = outbox;
     this.#stateUrl = stateUrl;

@@ -1,5 +1,7 @@
 """Drives the editor as a person does, with the keyboard and the mouse."""
 
+import math
+
 from playwright.sync_api import expect
 
 from annotator.corpus.presets import PRESETS
@@ -103,7 +105,9 @@ class EditorPage:
         """
         end = self.centre(target)
         (x, y), _ = self.ends(source)
-        self.drag((x + 4, y + 18), end)
+        boxes = [label.bounding_box() for label in self.sheet.locator(".span > .label").all()]
+        below = [(box["x"] + 6, box["y"] + 7) for box in boxes if box["y"] > y]
+        self.drag(min(below, key=lambda point: math.dist(point, (x, y))), end)
         if key:
             self.press(key)
 

@@ -119,6 +119,19 @@ def test_a_refused_edit_is_explained_and_dropped_alone(site, open_as):
     assert not editor.stored()["finished"]
 
 
+def test_text_that_the_server_cannot_read_does_not_block_later_edits(site, open_as):
+    note = {"name": "note", "kind": "document", "free_text": True}
+    editor = Assignment(site, open_as, [*ENTITIES, note], TEXT)
+    editor.page.context.set_offline(True)
+    editor.mark("Ada", "p")
+    editor.page.get_by_role("textbox", name="note").focus()
+    editor.page.evaluate(r"document.execCommand('insertText', false, '\ud83d')")
+    editor.mark("Oslo", "g")
+    editor.page.context.set_offline(False)
+    expect(editor.alerts).to_contain_text("was refused")
+    assert editor.spans() == [ADA, OSLO]
+
+
 def test_edits_wait_for_a_new_sign_in(site, open_as):
     editor = Assignment(site, open_as, ENTITIES, TEXT)
     editor.page.context.clear_cookies()
