@@ -51,6 +51,7 @@ urlpatterns = [
     path("projects/new/", projects.new_project, name="new-project"),
     path("projects/<int:project_id>/", include(project_pages)),
     path("documents/<int:document_id>/", work.editor, name="editor"),
+    path("documents/<int:document_id>/give-back/", work.give_back, name="give-back"),
     path("jobs/<int:job_id>/", jobs.job_page, name="job"),
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<int:job_id>/mapping/", imports.confirm, name="import-mapping"),

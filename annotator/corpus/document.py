@@ -6,14 +6,15 @@ Offsets are Unicode code points into the text, end exclusive.
 import hashlib
 from bisect import bisect_left
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from annotator.corpus.tokenizer import Range, split_sentences, split_tokens
 
 Origin = Literal["made", "accepted", "corrected"]
-Attributes = dict[str, str | bool | int | float]
+# Whole numbers stop where JavaScript's stop being exact.
+Attributes = dict[str, str | bool | Annotated[int, Meta(ge=-(2**53), le=2**53)] | float]
 SPLITS = ("train", "dev", "test")
 
 

@@ -27,12 +27,16 @@ def read_corpus(
     options: ReadOptions = ReadOptions(),  # noqa: B008
     authors: Sequence[str] | None = None,
 ) -> Corpus:
-    """The inputs merged in order. `authors` gives each one's author, where it names none."""
+    """The inputs merged in order. `authors` gives each one's author, where it names none.
+
+    Only a file for each author gives reason to match unnamed documents by their text: a corpus's
+    train and dev files may each hold "Thanks!", and those are two documents.
+    """
     collection = Collection()
     scheme, notes = Scheme(), Counter[str]()
     for path, author in zip(paths, authors or [options.author] * len(paths), strict=True):
         corpus, entries = _read(path, replace(options, author=author))
-        collection.merge(entries)
+        collection.merge(entries, by_text=authors is not None)
         with located(str(path)):
             scheme = _widened(scheme, corpus.scheme)
         notes += corpus.notes

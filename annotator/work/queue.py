@@ -5,7 +5,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotator.models import Author, StoredDocument, StoredSet
+from annotator.models import Answer, Author, StoredDocument, StoredSet
 
 # Counting further would make each "next" slower as the project grows.
 MOST_COUNTED = 1000
@@ -36,6 +36,18 @@ def next_document(member: Author) -> StoredDocument | None:
                 )
                 return documents.get(pk=document_id)
     return None
+
+
+def untouched_claims(member: Author) -> QuerySet[StoredSet]:
+    return StoredSet.objects.filter(author=member, finished=False, revision=0, job=None)
+
+
+@transaction.atomic
+def give_back(member: Author, document_id: int) -> None:
+    """Free a claim that holds no work, so that looking at a document does not take its place."""
+    has_answers = Exists(Answer.with_staged.filter(set=OuterRef("pk")))
+    untouched_claims(member).filter(~has_answers, document=document_id).delete()
+    recount_claims(StoredDocument.objects.filter(pk=document_id))
 
 
 def own_progress(member: Author) -> dict[str, int]:

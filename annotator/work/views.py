@@ -31,6 +31,7 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
         tab="work",
         page=page_of(request, rows),
         unfinished=sets.filter(finished=False).count(),
+        untouched=set(queue.untouched_claims(member).values_list("document", flat=True)),
         progress=queue.own_progress(member),
         most_counted=queue.MOST_COUNTED,
         has_documents=project_documents(member.project).exists(),
@@ -41,6 +42,13 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
 def next_document(request: HttpRequest, project_id: int) -> HttpResponse:
     row = queue.next_document(access_project(request, project_id))
     return redirect("editor", row.pk) if row else redirect("project", project_id)
+
+
+@require_POST
+def give_back(request: HttpRequest, document_id: int) -> HttpResponse:
+    member, row = access_document(request, document_id)
+    queue.give_back(member, row.pk)
+    return redirect("project", row.project_id)
 
 
 # Going back to a stored copy of the page would show work as it was before the last edits.

@@ -21,10 +21,7 @@ NAMES = {
     "penn": "Demo: parts of speech",
     "entities": "Demo: people and places",
 }
-DESCRIPTION = (
-    "The texts are fiction and the gold is model-labelled. The three annotators are simulated: "
-    "a program copied gold and added slips."
-)
+ORIGIN = "The texts are fiction, gold is model-labelled, and the annotators are simulated."
 # Each one's rate of slips, and the share of the documents that they have done.
 ANNOTATORS = {
     "simulated-careful": (0.04, 0.9),
@@ -64,7 +61,8 @@ def _labelled_project(preset: str) -> Project:
     scheme = PRESETS[preset].scheme
     # One place more than there are simulated annotators keeps every document open to a visitor.
     overlap = len(ANNOTATORS) + 1
-    project = Project(name=NAMES[preset], description=DESCRIPTION, overlap=overlap, demo=True)
+    description = f"{PRESETS[preset].summary} {ORIGIN}"
+    project = Project(name=NAMES[preset], description=description, overlap=overlap, demo=True)
     create_project(project, scheme, None)
     documents = read_corpus([Path(__file__).parent / "texts" / f"{preset}.jsonl"]).documents
     # A model suggests only outside its training documents, so the visitor starts outside them.

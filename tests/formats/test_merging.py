@@ -27,12 +27,17 @@ def test_unnamed_documents_match_by_text_and_occurrence(file):
 
 def test_generated_names_give_way(file):
     paths = [file("1/d.txt", "One"), file("2/d.txt", "Two"), file("e.txt", "Al met")]
-    documents = read_corpus([*paths, file("a.jsonl", line())]).documents
+    documents = read_corpus([*paths, file("a.jsonl", line())], authors="wxyz").documents
     assert {one.name: one.text for one in documents} == {"d": "Al met", "d~2": "Two", "d~3": "One"}
 
 
+def test_one_sentence_in_train_and_dev_is_two_documents(file):
+    corpus = read_corpus([file("train.conll", "Al B-PER\n"), file("dev.conll", "Al B-ORG\n")])
+    assert [document.name for document in corpus.documents] == ["train", "dev"]
+
+
 def test_named_documents_with_one_text_stay_apart(file):
-    corpus = read_corpus([file("a.jsonl", line("d")), file("b.jsonl", line("e"))])
+    corpus = read_corpus([file("a.jsonl", line("d")), file("b.jsonl", line("e"))], authors="xy")
     assert [document.name for document in corpus.documents] == ["d", "e"]
 
 

@@ -49,6 +49,17 @@ class MarkKind(Kind[Mark]):
         fresh = (new for n in count(1) if (new := f"{self.name[0]}{n}") not in taken)
         return [mark.id or next(fresh) for mark in answer]
 
+    def details(self, mark: Mark) -> dict[str, Any]:
+        """The mark's optional fields. Most marks have none, so they are packed by name."""
+        details: dict[str, Any] = {}
+        if mark.attributes is not None:
+            details["attributes"] = mark.attributes
+        if mark.confidence is not None:
+            details["confidence"] = mark.confidence
+        if mark.origin != "made":
+            details["origin"] = mark.origin
+        return details
+
     def check_ids(self, answer: list[Mark]) -> None:
         seen = set()
         for mark in answer:

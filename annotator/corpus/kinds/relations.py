@@ -34,19 +34,17 @@ class RelationKind(MarkKind[Relation]):
         self.check_ids(answer)
 
     def pack(self, answer: list[Relation], layer: Layer) -> Any:
-        rows = []
-        for link, link_id in zip(answer, self.ids(answer), strict=True):
-            row: tuple[Any, ...] = (link.source, link.target, layer.ids[link.label], link_id)
-            rest = (link.attributes, link.confidence, link.origin)
-            rows.append(row if rest == (None, None, "made") else row + rest)
-        return rows
+        return [
+            (link.source, link.target, layer.ids[link.label], link_id, self.details(link))
+            for link, link_id in zip(answer, self.ids(answer), strict=True)
+        ]
 
     def unpack(self, packed: Any, layer: Layer) -> list[Relation]:
-        relations = [Relation(*row) for row in packed]
-        names: dict[Any, str] = layer.names
-        for relation in relations:
-            relation.label = names[relation.label]
-        return relations
+        names = layer.names
+        return [
+            Relation(source, target, names[label], link_id, **details)
+            for source, target, label, link_id, details in packed
+        ]
 
     def made(self, edit: Edit) -> Relation:
         return Relation(

@@ -26,21 +26,23 @@ class SpanKind(MarkKind[Span]):
         self.check_ids(answer)
 
     def pack(self, answer: list[Span], layer: Layer) -> Any:
-        rows = []
-        for span, span_id in zip(answer, self.ids(answer), strict=True):
-            row: tuple[Any, ...] = (span.start, span.end, layer.ids[span.label], span_id)
-            rest = (span.fragments, span.attributes, span.confidence, span.origin)
-            rows.append(row if rest == ((), None, None, "made") else row + rest)
-        return rows
+        return [
+            (span.start, span.end, layer.ids[span.label], span_id, self.details(span))
+            for span, span_id in zip(answer, self.ids(answer), strict=True)
+        ]
 
     def unpack(self, packed: Any, layer: Layer) -> list[Span]:
-        spans = [Span(*row) for row in packed]
-        names: dict[Any, str] = layer.names
-        for span in spans:
-            span.label = names[span.label]
-            if span.fragments != ():
-                span.fragments = tuple((start, end) for start, end in span.fragments)
+        names = layer.names
+        spans = []
+        for start, end, label, span_id, details in packed:
+            if "fragments" in details:
+                details["fragments"] = tuple(map(tuple, details["fragments"]))
+            spans.append(Span(start, end, names[label], span_id, **details))
         return spans
+
+    def details(self, mark: Span) -> dict[str, Any]:
+        details = super().details(mark)
+        return details | {"fragments": mark.fragments} if mark.fragments else details
 
     def made(self, edit: Edit) -> Span:
         return Span(

@@ -44,7 +44,8 @@ class TokenKind(Kind[str | None]):
     def unpack(self, packed: Any, layer: Layer) -> Tags:
         if layer.free_text:
             return list(packed)
-        return list(map(layer.names.get, np.frombuffer(packed, _LABEL_ID).tolist()))
+        names = layer.names | {0: None}
+        return list(map(names.__getitem__, np.frombuffer(packed, _LABEL_ID).tolist()))
 
     def apply(self, edit: Edit, layer: Layer, work: AnnotationSet, document: Document) -> None:
         if edit.op != "tag":

@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from analysis import learners
+from tests.shared import shared
+
+WORDS = ["Ada", "joined", "Acme", "Bo", "left", "Oslo"]
+FIRST = ["B-PER", "O", "B-ORG", "B-PER", "O", "B-LOC"]
+SECOND = ["B-PER", "O", "B-LOC", "B-PER", "O", "O"]
+
+
+def columns(tags):
+    rows = [f"{word} {tag}\n" for word, tag in zip(WORDS, tags, strict=True)]
+    return "".join([*rows[:3], "\n", *rows[3:]])
+
+
+@pytest.fixture
+def spanwise(tmp_path):
+    """Runs the command in a folder that holds first.conll and second.conll."""
+    (tmp_path / "first.conll").write_text(columns(FIRST))
+    (tmp_path / "second.conll").write_text(columns(SECOND))
+
+    def run(*arguments, fails=False):
+        command = [sys.executable, "-m", "spanwise", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert (done.returncode != 0) == fails, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+def values(done):
+    return {name: one["value"] for name, one in json.loads(done.stdout)["measures"].items()}
+
+
+def test_convert_there_and_back(spanwise):
+    spanwise("convert", "first.conll", "--to", "jsonl", "-o", "out.jsonl.gz")
+    back = spanwise("convert", "out.jsonl.gz", "--to", "conll").stdout
+    rows = [line.split() for line in back.splitlines() if line and "DOCSTART" not in line]
+    assert [(row[0], row[-1]) for row in rows] == list(zip(WORDS, FIRST, strict=True))
+
+
+def test_agree_counts_each_file_as_an_annotator(spanwise):
+    done = spanwise("agree", "first.conll", "second.conll", "--json")
+    assert values(done)["span_f1"] == pytest.approx(4 / 7)
+    assert values(done)["cohen_kappa"] == pytest.approx(cohen_kappa_score(FIRST, SECOND))
+    [pair] = json.loads(done.stdout)["pairs"]
+    assert (pair["a"], pair["b"], pair["documents"]) == ("first", "second", 2)
+    assert "0.5714" in spanwise("agree", "first.conll", "second.conll").stdout
+
+
+def test_score_two_plain_files(spanwise):
+    scores = values(spanwise("score", "first.conll", "second.conll", "--json"))
+    assert (scores["precision"], scores["recall"]) == pytest.approx((2 / 3, 2 / 4))
+    assert "PER" in spanwise("score", "first.conll", "second.conll").stdout
+
+
+def test_score_takes_the_model_and_not_the_gold_that_tag_kept(spanwise):
+    spanwise("train", "second.conll", "-o", "mine.model")
+    done = spanwise("tag", "mine.model", "first.conll", "-o", "tagged.jsonl")
+    assert "2 × document that the model learned from" in done.stderr
+    assert values(spanwise("score", "first.conll", "tagged.jsonl", "--json"))["f1"] < 1
+    assert values(spanwise("score", "second.conll", "tagged.jsonl", "--json"))["f1"] > 0.5
+
+
+def test_score_says_how_much_of_gold_had_no_prediction(spanwise, tmp_path):
+    (tmp_path / "part.conll").write_text(columns(FIRST).split("\n\n")[0])
+    assert "1 × gold document not scored" in spanwise("score", "first.conll", "part.conll").stderr
+
+
+def test_tag_writes_every_document_and_keeps_given_tokens(spanwise, tmp_path):
+    records = [{"text": "New York sleeps", "tokens": [[0, 8], [9, 15]]}, {"text": ""}]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    _, first, second = map(json.loads, spanwise("tag", "penn", "in.jsonl").stdout.splitlines())
+    [work] = first["annotations"]
+    assert (work["author"], len(work["tags"]["pos"])) == ("model:penn", 2)
+    assert second["annotations"][0]["tags"] == {"pos": []}
+
+
+def test_the_documented_command_makes_penn_and_it_scores_on_xpos(spanwise, tmp_path):
+    train, dev = shared("data/ud-ewt/train.conllu.gz"), shared("data/ud-ewt/dev.conllu.gz")
+    spanwise("train", train, "--layer", "xpos", "--model", "hmm", "--rename", "pos", "-o", "made")
+    assert learners.load(str(tmp_path / "made")).parameters == learners.load("penn").parameters
+    spanwise("tag", "penn", dev, "-o", "tagged.jsonl")
+    assert 0.938 <= values(spanwise("score", dev, "tagged.jsonl", "--json"))["accuracy"] < 0.97
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("convert bad.jsonl --to jsonl", "bad.jsonl, line 2"),
+        ("convert missing.txt --to jsonl", "does not exist"),
+        ("convert first.conll --to pdf", "'pdf'"),
+        ("convert first.conll --to jsonl --author x", "no work is by 'x'"),
+        ("convert first.conll --to jsonl -o no/such/out", "cannot be written"),
+        ("agree first.conll second.conll --layer pos", "no layer 'pos' fits"),
+        ("train first.conll --model magic -o out", "no learner 'magic'"),
+        ("train first.conll -o no/such/out", "no/such/out"),
+        ("tag first.conll first.conll", "not a Spanwise model"),
+        ("score first.conll plain.txt", "plain.txt: it has no predictions"),
+    ],
+)
+def test_bad_input_gets_a_message(spanwise, tmp_path, arguments, message):
+    (tmp_path / "bad.jsonl").write_text('{"text": "Fine."}\n{"text": 3}\n')
+    (tmp_path / "plain.txt").write_text("Just some words here.")
+    assert message in spanwise(*arguments.split(), fails=True).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_file_commands_do_not_load_django(spanwise, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "spanwise", "score", *["first.conll"] * 2]
+    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert ("numpy" in imports, "django" in imports) == (True, False)

@@ -1,0 +1,127 @@
+import re
+
+import pytest
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from analysis.models import StoredRule
+from annotator.models import Author, Job
+from tests.web.conftest import Person, marked, run_jobs, span
+
+# The least that each page and call needs. A new one fails the walk until it is listed.
+NEEDS = {
+    "nothing": "healthz sign-in setup",
+    "account": "projects account sign-out api-projects",
+    "annotator": """project next scheme editor give-back
+        api-project api-next api-document api-edits api-finish""",
+    "curator": "dashboard dashboard-layer documents api-documents api-agreement api-scores",
+    "manager": """new-project settings add-preset import import-mapping export download people role
+        overlap job cancel-job models suggesting model-file run delete-rule
+        api-members api-imports api-export api-job api-run""",
+}
+RANKS = list(NEEDS)
+SECRET = "only-ana-knows"
+
+
+def routes(patterns=None, prefix="/"):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield pattern.name, prefix + str(pattern.pattern)
+
+
+@pytest.fixture
+def urls(project, admin, ana, ben):
+    """Every URL by name, in a project where ana, gold and a model have work on ben's document."""
+    document = ana.label(project, span(0, 3, "PER", SECRET))
+    ben.next(project)
+    admin.edit(document, span(0, 3, "ORG", SECRET), query="?as=gold")
+    rule = StoredRule.objects.create(
+        project_id=project, layer=2, label=1, kind="regex", pattern="A"
+    )
+    admin.done(admin.call(f"projects/{project}/runs/rules/", {"layer": "entity"}))
+    admin.post(f"/projects/{project}/export/", {"to": "jsonl"})
+    run_jobs()
+    values = {
+        "project_id": project,
+        "document_id": document,
+        "job_id": Job.objects.latest("pk").pk,
+        "author_id": Author.objects.get(kind="model").pk,
+        "rule_id": rule.pk,
+        "layer_id": 2,
+        "kind": "rules",
+        "name": "penn",
+        "token": "wrong",
+    }
+    return {
+        name: re.sub(r"<\w+:(\w+)>", lambda part: str(values[part[1]]), route)
+        for name, route in routes()
+    }
+
+
+def test_every_url_is_listed(urls):
+    assert set(urls) == {name for names in NEEDS.values() for name in names.split()}
+
+
+@pytest.mark.parametrize("rank", RANKS[:-1])
+def test_nobody_gets_past_their_role(urls, ben, cleo, rank):
+    client = {"annotator": ben, "curator": cleo, "nothing": Client()}.get(rank) or Person("olga")
+    for higher in RANKS[RANKS.index(rank) + 1 :]:
+        for name in NEEDS[higher].split():
+            for response in (client.get(urls[name]), client.post(urls[name])):
+                to_sign_in = response.get("Location", "").startswith("/sign-in/")
+                assert to_sign_in or response.status_code in (401, 403, 404, 405), name
+
+
+def test_an_annotator_sees_nothing_of_colleagues_or_gold(urls, admin, ben):
+    assert SECRET in admin.get(urls["api-document"]).text
+    for name, url in urls.items():
+        for query in ("", "?as=ana", "?as=gold"):
+            responses = [ben.get(url + query)]
+            if name in ("api-next", "api-edits"):
+                responses.append(ben.post(url + query))
+            for response in responses:
+                assert SECRET not in response.text, url + query
+                assert '"ana"' not in response.text, url + query
+
+
+def test_an_annotator_cannot_open_a_document_that_they_were_not_given(project, admin, ana):
+    document = admin.read(f"projects/{project}/documents/")["results"][0]["id"]
+    assert ana.get(f"/api/v1/documents/{document}/").status_code == 404
+    assert ana.edit(document, span(0, 3, "PER")).status_code == 404
+
+
+def test_an_annotator_is_not_shown_metadata(admin, ana):
+    project = admin.create()
+    admin.call(f"projects/{project}/members/", {"username": "ana"})
+    admin.imports(project, [{"text": "Fine.", "meta": {"answer": SECRET}}])
+    document = ana.next(project)
+    assert SECRET not in str(document)
+    assert admin.read(f"documents/{document['id']}/")["meta"] == {"answer": SECRET}
+
+
+def test_an_annotator_cannot_create_a_project(project, ana):
+    assert ana.call("projects/", {"name": "Mine"}).status_code == 403
+
+
+def test_a_user_called_gold_is_a_person(project, admin):
+    gold = Person("gold")
+    admin.call(f"projects/{project}/members/", {"username": "gold"})
+    record = {
+        "name": "d1",
+        "text": "Ada joined Acme.",
+        "annotations": [marked("gold", (0, 3, "PER"))],
+    }
+    admin.imports(project, [record])
+    document = gold.label(project)
+    assert gold.work(document)["spans"] == {"entity": []}
+    assert gold.get(f"/api/v1/documents/{document}/?as=gold").status_code == 404
+    authors = [work["author"] for work in admin.records(project)["d1"]["annotations"]]
+    assert authors == ["gold", "person:gold"]
+
+
+def test_a_session_cannot_write_without_the_csrf_token(project, ana):
+    ana.handler.enforce_csrf_checks = True
+    assert ana.call(f"projects/{project}/next/").status_code == 403
+    assert ana.post(f"/projects/{project}/next/").status_code == 403

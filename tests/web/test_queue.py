@@ -1,0 +1,69 @@
+from annotator.models import Author, StoredSet
+from tests.web.conftest import marked, span
+
+
+def names_for(person, project):
+    names = []
+    while document := person.next(project):
+        names.append(document["name"])
+        person.call(f"documents/{document['id']}/finish/")
+    return names
+
+
+def test_each_document_goes_to_exactly_its_overlap(project, ana, ben, cleo):
+    assert names_for(ana, project) == names_for(ben, project) == ["d1", "d2", "d3"]
+    assert cleo.call(f"projects/{project}/next/").status_code == 204
+
+
+def test_an_open_claim_comes_first(project, ana):
+    assert ana.next(project)["id"] == ana.next(project)["id"]
+
+
+def test_raising_the_overlap_reopens_documents(project, admin, ana, ben, cleo):
+    names_for(ana, project), names_for(ben, project)
+    admin.post(f"/projects/{project}/overlap/", {"overlap": 3})
+    assert names_for(cleo, project) == ["d1", "d2", "d3"]
+
+
+def test_imported_people_take_places_but_gold_and_models_do_not(project, admin, ana):
+    d1 = [marked("x"), marked("y")]
+    d2 = [marked("gold"), marked("model:m"), marked("x"), marked("y", finished=False)]
+    admin.imports(
+        project,
+        [
+            {"name": "d1", "text": "Ada joined Acme.", "annotations": d1},
+            {"name": "d2", "text": "Bo left Zenith.", "annotations": d2},
+            {"name": "d4", "text": "New.", "annotations": d1},
+        ],
+    )
+    assert names_for(ana, project) == ["d2", "d3"]
+
+
+def test_removing_a_member_frees_their_claim_and_keeps_their_work(project, admin, ana, ben, cleo):
+    document = ana.next(project)["id"]
+    ana.edit(document, span(0, 3, "PER"))
+    ben.label(project)
+    author = Author.objects.get(name="ana")
+    admin.post(f"/projects/{project}/people/{author.pk}/role/", {"role": ""})
+    assert ana.get(f"/api/v1/documents/{document}/").status_code == 404
+    assert cleo.next(project)["id"] == document
+    assert admin.records(project)["d1"]["annotations"][0]["spans"]["entity"][0]["label"] == "PER"
+
+
+def test_only_a_claim_without_work_can_be_given_back(project, admin, ana, ben):
+    document = admin.next(project)["id"]
+    ana.next(project)
+    ana.edit(document, span(0, 3, "PER"))
+    for person in (admin, ana):
+        person.post(f"/documents/{document}/give-back/")
+    assert ben.next(project)["id"] == document
+    assert [one["author"] for one in admin.records(project)["d1"]["annotations"]] == ["ana", "ben"]
+
+
+def test_a_manager_s_look_changes_nothing(project, admin, ana):
+    document = ana.next(project)["id"]
+    before = list(StoredSet.objects.values())
+    for url in (f"/documents/{document}/", f"/documents/{document}/?as=ana"):
+        assert admin.get(url).status_code == 200
+    admin.read(f"documents/{document}/")
+    assert list(StoredSet.objects.values()) == before
