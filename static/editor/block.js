@@ -14,6 +14,16 @@ const LONGEST_UNBROKEN = 24;
 // A guess at a block's height, which stands in until it has been laid out.
 const PIXELS_PER_CHARACTER = 0.45;
 
+/**
+ * Whether a cell is a word in its line's direction. A strut on any other can split it in two.
+ * @param {Cell} cell
+ * @param {Line} line
+ */
+function runsWith({ element }, { rtl }) {
+  const word = element.textContent ?? "";
+  return /\p{L}$/u.test(word) && RIGHT_TO_LEFT.test(word) === rtl;
+}
+
 export class Block {
   /** @type {Cell[]} */
   cells = [];
@@ -82,6 +92,8 @@ export class Block {
     this.boxes.clear();
     for (const cell of this.cells) {
       const rects = cell.element.getClientRects();
+      /** @type {Run | undefined} */
+      let box;
       for (let n = 0; n < rects.length; n++) {
         const [left, right] = [rects[n].left - origin.left, rects[n].right - origin.left];
         const [top, bottom] = [rects[n].top - origin.top, rects[n].bottom - origin.top];
@@ -93,8 +105,12 @@ export class Block {
         }
         line.left = Math.min(line.left, left);
         line.right = Math.max(line.right, right);
-        if (n === rects.length - 1) this.#probes[this.#probes.length - 1].host ??= cell;
-        if (n === 0) this.#share(cell, { line, left, right });
+        const probe = this.#probes[this.#probes.length - 1];
+        if (n === rects.length - 1 && !(probe.host && runsWith(probe.host, line)))
+          probe.host = cell;
+        // A token of mixed directions comes in pieces, and its tag goes under the widest.
+        const isWider = box?.line === line && right - left > box.right - box.left;
+        if (!box || isWider) this.#share(cell, (box = { line, left, right }));
       }
     }
   }

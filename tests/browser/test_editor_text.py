@@ -1,5 +1,6 @@
 """Offsets and layout in awkward text, and in long documents."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.editor_page import ENTITIES, PENN, Assignment
@@ -49,6 +50,13 @@ def test_marking_right_to_left_text_keeps_its_order(site, open_as):
     assert sorted(words, key=editor.centre, reverse=True) == words
     assert editor.spans() == [(4, 8, "LOC")]
     assert editor.stored()["tags"]["pos"] == [None, None, "NNP", None]
+
+
+def test_tags_stay_under_their_words_where_directions_meet(site, open_as):
+    editor = Assignment(site, open_as, PENN, "(1948) בעיר היום")
+    editor.tag("-lrb-", "cd", "-rrb-")
+    tag = editor.tags("pos").first.bounding_box()
+    assert tag["x"] + tag["width"] / 2 == pytest.approx(editor.centre("(")[0], abs=2)
 
 
 def crowded(sentences):
