@@ -1,6 +1,6 @@
 """The tables. docs/architecture.md says why they have this shape."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
 import msgspec
@@ -82,6 +82,11 @@ class Job(models.Model):
 
 class PublishedManager(models.Manager[Row]):
     def get_queryset(self) -> models.QuerySet[Row]:
+        return self._published.all()
+
+    # Copying this query costs a fraction of building it, and each request needs several.
+    @cached_property
+    def _published(self) -> models.QuerySet[Row]:
         unpublished = Job.objects.filter(state__in=Job.UNPUBLISHED)
         return super().get_queryset().exclude(job__in=unpublished)
 

@@ -31,6 +31,7 @@ export class Sheet {
     const { fontSize, fontFamily } = getComputedStyle(scroller);
     this.#wordWidth = ruler(`${fontSize} ${fontFamily}`);
     scroller.replaceChildren(...this.#blocks.map((block) => block.element));
+    scroller.classList.toggle("textless", !store.passage.tokens.length);
     scroller.scrollTop = 0;
   }
 

@@ -16,7 +16,9 @@ def browser():
         if not Path(path).exists():
             give_up = pytest.fail if os.environ.get("SPANWISE_REQUIRE_BROWSER") else pytest.skip
             give_up("needs Chromium, on PATH or from `playwright install chromium`")
-        browser = playwright.chromium.launch(executable_path=path)
+        # A name for this machine that the browser does not trust as it does localhost.
+        arguments = ["--host-resolver-rules=MAP lab.test 127.0.0.1"]
+        browser = playwright.chromium.launch(executable_path=path, args=arguments)
         yield browser
         browser.close()
 

@@ -1,0 +1,169 @@
+"""From a first start to agreement, in the browser alone, as colleagues on a network would."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from sklearn.metrics import cohen_kappa_score
+
+from tests.browser.conftest import sign_in
+from tests.browser.editor_page import EditorPage
+from tests.site import PASSWORD, Site
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+TEXTS = ["Ada joined Acme in Oslo.", "Bo visited Rome today."]
+TAGS = {
+    "ana": ["NNP VBD NNP IN NNP .", "NNP VBD NNP NN ."],
+    "ben": ["NNP VBN NNP IN NNP .", "NNP VBD NNP RB ."],
+}
+GOLD = "Ada B-person\njoined O\nAcme B-org\nin O\nOslo B-gpe\n. O\n"
+
+
+@pytest.fixture(params=["checkout", "wheel", "git"])
+def command(request, browser, tmp_path):
+    """The `spanwise` command from this checkout, or from a fresh install that cannot see it."""
+    if request.param == "checkout":
+        return [sys.executable, "-m", "spanwise"]
+    if not os.environ.get("SPANWISE_TEST_INSTALLS"):
+        pytest.skip("installs from the package index: set SPANWISE_TEST_INSTALLS=1")
+    source = f"git+{CHECKOUT.as_uri()}"
+    if request.param == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, CHECKOUT], check=True)
+        [source] = tmp_path.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    subprocess.run([scripts / "pip", "install", "--quiet", source], check=True)
+    return [scripts / "spanwise"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "text/plain", "buffer": content.encode()}
+    page.get_by_label("Choose files").set_input_files(file)
+    press(page, "Continue")
+
+
+def set_up_project(page):
+    go(page, "New project")
+    page.get_by_label("Name", exact=True).fill("News")
+    page.get_by_label("Penn Treebank tags").check()
+    page.get_by_label("Named entities").check()
+    page.get_by_label("People per document").fill("1")
+    press(page, "Create project")
+
+    page.get_by_label("In plain text").select_option("line")
+    upload(page, "news.txt", "\n".join(TEXTS))
+    press(page, "Import 2 documents")
+    go(page, "Import more")
+    upload(page, "news-1.conll", f"# text = {TEXTS[0]}\n{GOLD}")
+    # Another destination and back again: the labels follow the layer.
+    page.get_by_label("entity", exact=True).select_option("")
+    expect(page.get_by_label("Import person as")).to_have_count(0)
+    page.get_by_label("entity", exact=True).select_option("entity")
+    expect(page.get_by_label("Import org as")).to_have_value("ORG")
+    page.get_by_label("Import person as").fill("PER")
+    press(page, "Import 1 document")
+
+    go(page, "Add people")
+    for username in TAGS:
+        page.get_by_label("Username").fill(username)
+        page.get_by_label("Password").fill(PASSWORD)
+        press(page, "Add")
+        expect(page.get_by_role("status")).to_contain_text(
+            f"{username} can sign in at http://lab.test"
+        )
+    page.get_by_label("People per document").fill("2")
+    press(page, "Save")
+
+
+def pre_annotate(page):
+    go(page, "Models")
+    page.get_by_label("Label", exact=True).select_option(label="GPE")
+    page.get_by_label("Phrases, one a line").fill("Oslo\nRome")
+    press(page, "Add rule")
+    press(page, "Run the entity rules")
+    expect(page.get_by_role("status")).to_contain_text("made 2 suggestions")
+    go(page, "Back to models")
+    press(page, "Suggest pos tags")
+    expect(page.get_by_role("status")).to_contain_text("made 11 suggestions")
+
+
+def annotate(page, username):
+    page.get_by_role("link", name="News").click()
+    press(page, "Start labelling")
+    editor = EditorPage(page)
+    expect(editor.labels("entity", suggested=True)).to_have_text(["GPE?"])
+    expect(editor.labels("entity")).to_have_count(0)
+    editor.tag(*TAGS[username][0].split())
+    editor.accept_all()
+    editor.activate("entity")
+    editor.mark("Ada", "p")
+    editor.mark("Acme", "o")
+    editor.relate("Ada", "Acme", "w")
+    if username == "ana":
+        editor.relate("Acme", "Oslo")
+    editor.finish()
+
+    editor.activate("pos")
+    editor.tag(*TAGS[username][1].split())
+    editor.activate("entity")
+    editor.mark("Bo", "p")
+    if username == "ben":
+        editor.mark("Rome", "l")
+    editor.finish(accepting=username == "ana")
+    expect(page.get_by_text("Nothing is left for you")).to_be_visible()
+
+
+def test_the_main_job(command, new_page, tmp_path):
+    site = Site(tmp_path / "site", command=command)
+    address = f"http://lab.test:{site.port}"
+    site.options = ["--host", "127.0.0.1", "--url", address]
+    with site:
+        manager = new_page(address)
+        manager.goto(re.search(r"http\S+/setup/\S+", site.log.read_text())[0])
+        assert not manager.evaluate("isSecureContext")
+        manager.get_by_label("Username").fill("manager")
+        manager.get_by_label("Password", exact=True).fill(PASSWORD)
+        manager.get_by_label("Password again").fill(PASSWORD)
+        press(manager, "Create the administrator")
+        set_up_project(manager)
+        pre_annotate(manager)
+        for username in TAGS:
+            annotate(sign_in(new_page(address), username), username)
+
+        go(manager, "Dashboard")
+        expect(manager.locator("#progress")).to_contain_text("100%")
+
+        def figure(layer, selector):
+            return manager.get_by_role("region", name=f"Layer {layer}").locator(selector)
+
+        kappa = cohen_kappa_score(*(" ".join(tags).split() for tags in TAGS.values()))
+        expect(figure("pos", ".headline")).to_have_text(f"{kappa:.3f}")
+        expect(figure("pos", ".pairs [data-measure=cohen_kappa]")).to_have_text(f"{kappa:.3f}")
+        # Each marked five spans and they share four. Of three relations, two are a match.
+        expect(figure("entity", ".headline")).to_have_text("0.800")
+        expect(figure("relation", ".headline")).to_have_text("0.667")
+        # The rules found one of gold's three spans, and nothing else.
+        expect(figure("entity", "[data-model] [data-measure=precision] span")).to_have_text("100.0")
+        expect(figure("entity", "[data-model] [data-measure=recall] span")).to_have_text("33.3")
+
+        go(manager, "Documents")
+        go(manager, "Export")
+        press(manager, "Export")
+        with manager.expect_download() as download:
+            go(manager, "Download news.jsonl")
+        exported = download.value.path()
+        report = json.loads(site.run("agree", exported, "--layer", "pos", "--json"))
+        assert report["measures"]["cohen_kappa"]["value"] == pytest.approx(kappa)
