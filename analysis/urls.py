@@ -7,12 +7,12 @@ from analysis.runs import views as runs
 
 project_pages = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
-    path("dashboard/layers/<int:layer_id>/", dashboard.layer_section, name="dashboard-layer"),
+    path("dashboard/layers/<id:layer_id>/", dashboard.layer_section, name="dashboard-layer"),
     path("models/", runs.models_page, name="models"),
-    path("models/<int:author_id>/suggesting/", runs.set_suggesting, name="suggesting"),
-    path("models/<int:author_id>/file/", runs.model_file, name="model-file"),
+    path("models/<id:author_id>/suggesting/", runs.set_suggesting, name="suggesting"),
+    path("models/<id:author_id>/file/", runs.model_file, name="model-file"),
     path("runs/<slug:kind>/", runs.start_run, name="run"),
-    path("rules/<int:rule_id>/delete/", runs.delete_rule, name="delete-rule"),
+    path("rules/<id:rule_id>/delete/", runs.delete_rule, name="delete-rule"),
 ]
 project_calls = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),
@@ -20,6 +20,6 @@ project_calls = [
     path("runs/<slug:kind>/", runs_api.start_run, name="api-run"),
 ]
 urlpatterns = [
-    path("projects/<int:project_id>/", include(project_pages)),
-    path("api/v1/projects/<int:project_id>/", include(project_calls)),
+    path("projects/<id:project_id>/", include(project_pages)),
+    path("api/v1/projects/<id:project_id>/", include(project_calls)),
 ]

@@ -149,6 +149,8 @@ class StoredDocument(Staged):
     split = models.CharField(max_length=10, blank=True)
     # How many people hold or have finished it. The queue serves it while this is below overlap.
     claims = models.PositiveIntegerField(default=0)
+    # The job that stored the tokens, until something else relies on them. Its failure clears them.
+    tokens_job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
     text_hash = models.CharField(max_length=32)
     # The large columns come last, so that SQLite reads the others without passing over them.
     text = models.TextField()
@@ -175,12 +177,11 @@ class StoredSet(Staged):
     document = models.ForeignKey(StoredDocument, models.CASCADE, related_name="+", db_index=False)
     author = models.ForeignKey(Author, models.CASCADE, related_name="+", db_index=False)
     finished = models.BooleanField(default=False)
-    # Whether the answers' independent copies have been taken.
-    frozen = models.BooleanField(default=False)
     # The number of edits applied.
     revision = models.PositiveIntegerField(default=0)
-    # The ids of the model authors whose suggestions were shown, and the suggestions turned down.
-    shown = models.JSONField(default=list)
+    # The ids of the model authors whose suggestions were shown. Null until that is settled.
+    shown = models.JSONField(null=True)
+    # The suggestions turned down, each as a layer's id and the editor's name for it.
     rejected = models.JSONField(default=list)
     # These are null for imported work and a model's.
     opened_at = models.DateTimeField(null=True)
@@ -200,10 +201,14 @@ class StoredSet(Staged):
 class Answer(Staged):
     """What one annotation set holds for one layer, packed by corpus.packing."""
 
+    NOT_INDEPENDENT = b""
+
     set = models.ForeignKey(StoredSet, models.CASCADE, related_name="+", db_index=False)
     layer = models.PositiveIntegerField()
     finished = models.BooleanField(default=False)
     content = models.BinaryField()
+    # What agreement uses, once its author has seen other work: the content as it stood then, or
+    # NOT_INDEPENDENT if it was not finished yet.
     independent = models.BinaryField(null=True)
 
     class Meta:
@@ -211,6 +216,23 @@ class Answer(Staged):
 
     def __str__(self) -> str:
         return f"layer {self.layer} of {self.set}"
+
+
+class Sighting(models.Model):
+    """A member has seen gold's or another person's answer for a layer of a document."""
+
+    document = models.ForeignKey(StoredDocument, models.CASCADE, related_name="+", db_index=False)
+    author = models.ForeignKey(Author, models.CASCADE, related_name="+")
+    layer = models.PositiveIntegerField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "author", "layer"], name="first_sighting")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.author} saw layer {self.layer} of {self.document}"
 
 
 class LoggedEdit(models.Model):

@@ -1,7 +1,9 @@
 """Run the site: web processes, with the job threads in the process that watches over them."""
 
 import os
+import signal
 import socket
+import sys
 
 from django.db import connections
 from granian import Granian
@@ -44,6 +46,11 @@ def run_site(address: str, port: int) -> None:
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     )
+    if sys.platform != "win32":
+        # granian reloads when its terminal closes, and would be left running with no way to stop.
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        on_hangup = signal.SIG_IGN if under_nohup else server.signal_handler_interrupt
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hangup))
     connections.close_all()
     start_worker()
     server.serve()

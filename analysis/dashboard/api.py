@@ -23,4 +23,5 @@ def agreement(request: Request, project_id: int) -> Response:
 @api_view(["GET"])
 def scores(request: Request, project_id: int) -> Response:
     found = reports.model_scores(*_asked(request, project_id))
-    return Response([{"model": str(model), **msgspec.to_builtins(score)} for model, score in found])
+    results = [{"model": str(model), **msgspec.to_builtins(score)} for model, score in found]
+    return Response({"results": results})

@@ -70,6 +70,12 @@ def agreement(project: Project, layer: Layer) -> measures.Agreement:
     return measures.agreement(_documents(project, layer, people, people), layer)
 
 
+def dependent_answers(project: Project, layer: Layer) -> int:
+    """How many finished answers agreement leaves out, as their author had seen others first."""
+    people = project_authors(project).filter(kind="person")
+    return _answers(layer, people).filter(independent=Answer.NOT_INDEPENDENT).count()
+
+
 def model_scores(project: Project, layer: Layer) -> list[tuple[Author, measures.Score]]:
     """Each model's score against gold, newest model first."""
     authors = project_authors(project)

@@ -3,6 +3,7 @@ from django.views.decorators.http import require_safe
 
 from analysis.dashboard import reports
 from analysis.learners import can_learn
+from analysis.measures import REASONS
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer
 from annotator.models import Author, Role
@@ -44,6 +45,8 @@ def layer_section(request: HttpRequest, project_id: int, layer_id: int) -> HttpR
         learnable=can_learn(layer),
         agreement=agreement,
         headline=next(iter(agreement.measures.items())),
+        reasons={REASONS[one.undefined] for one in agreement.measures.values() if one.undefined},
+        dependent=reports.dependent_answers(member.project, layer),
         pairs=page_of(request, pairs, PAIRS_PER_PAGE),
         scores=reports.model_scores(member.project, layer),
     )

@@ -75,13 +75,10 @@ def _independent_works(document: Document, layer: Layer) -> list[AnnotationSet]:
     """Each person's finished answer from before they saw anyone else's, in order of name."""
     works = []
     for work in sorted(document.annotations, key=attrgetter("author")):
-        if not (work.has_finished(layer.name) and _is_person(work.author)):
-            continue
-        copy = work.independent
-        # A layer that the copy lacks was finished later, so the work is its only answer.
-        if copy and copy.has_finished(layer.name):
-            work = replace(copy, author=work.author)
-        works.append(work)
+        if work.independent:
+            work = replace(work.independent, author=work.author)
+        if work.has_finished(layer.name) and _is_person(work.author):
+            works.append(work)
     return works
 
 

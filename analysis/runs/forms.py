@@ -59,8 +59,8 @@ class RuleForm(forms.Form):
     )
     ignore_case = forms.BooleanField(label="Ignore letter case", required=False)
 
-    def __init__(self, project: Project, data: Any = None) -> None:
-        super().__init__(data, auto_id="rule-%s")
+    def __init__(self, project: Project, data: Any, initial: dict[str, Any]) -> None:
+        super().__init__(data, auto_id="rule-%s", initial=initial)
         self.project = project
         self.fields["label"].choices = [  # type: ignore[attr-defined]
             (layer.name, [(f"{layer.id}.{label.id}", label.name) for label in layer.labels])
@@ -69,6 +69,8 @@ class RuleForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         fields = self.cleaned_data
+        if fields.get("kind") == "regex" and "\n" in fields.get("pattern", ""):
+            self.add_error("pattern", "An expression is one line. Add a rule for each, or use |.")
         if not self.errors:
             layer_id, fields["label"] = map(int, fields["label"].split("."))
             self.rule = StoredRule(project=self.project, layer=layer_id, **fields)

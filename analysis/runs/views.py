@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
@@ -16,11 +17,13 @@ from annotator.pages import project_page
 def models_page(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.MANAGER)
     project = member.project
-    rule_form = RuleForm(project, request.POST or None)
+    rule_form = RuleForm(project, request.POST or None, request.GET.dict())
     if rule_form.is_valid():
         rule_form.rule.save()
         messages.success(request, "The rule is added. Run the rules to get its suggestions.")
-        return redirect("models", project_id)
+        # The next rule is often for the same label.
+        last = {field: request.POST[field] for field in ("label", "kind")}
+        return redirect(reverse("models", args=[project_id], query=last))
     authors = project_authors(project).filter(kind="model").order_by("-pk")
     versions = ModelVersion.objects.filter(author__in=authors)
     descriptions = dict(versions.values_list("author", "description"))

@@ -27,3 +27,7 @@ def parse_author(author: str) -> tuple[AuthorKind, str]:
 
 def is_person(author: str) -> bool:
     return parse_author(author)[0] == "person"
+
+
+def is_model(author: str) -> bool:
+    return parse_author(author)[0] == "model"

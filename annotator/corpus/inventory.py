@@ -29,7 +29,9 @@ class Inventory:
         """Take layers that a file describes. Closed ones allow only the labels that they list."""
         for layer in layers:
             known = self._known(layer.name, layer.kind)
-            self._layers[layer.name] = known.with_labels(layer.labels) if known else layer
+            self._layers[layer.name] = (
+                known.with_labels(layer.labels, ordered=True) if known else layer
+            )
             if closed and layer.labels and (known is None or layer.name in self._closed):
                 self._closed.add(layer.name)
             else:

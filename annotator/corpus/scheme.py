@@ -61,6 +61,13 @@ class Layer(Struct, frozen=True, omit_defaults=True, dict=True):
     def names(self) -> dict[int, str]:
         return {label.id: label.name for label in self.labels}
 
+    @property
+    def summary(self) -> str:
+        """Its kind, and whatever else decides which answers it can hold."""
+        on = f" on {self.joins}" if self.joins else ""
+        takes = ", free text" * self.free_text + ", several labels" * self.multiple
+        return f"{self.kind} layer{on}{takes}"
+
     def label(self, name: str) -> Label:
         if name not in self.by_name:
             raise InputError(
@@ -68,10 +75,28 @@ class Layer(Struct, frozen=True, omit_defaults=True, dict=True):
             )
         return self.by_name[name]
 
-    def with_labels(self, labels: Iterable[Label]) -> "Layer":
-        """This layer plus those of `labels` whose names it lacks."""
-        new = {label.name: label for label in labels if label.name not in self.by_name}
-        return replace(self, labels=(*self.labels, *new.values())) if new else self
+    def with_labels(self, labels: Iterable[Label], *, ordered: bool = False) -> "Layer":
+        """This layer plus those of `labels` whose names it lacks.
+
+        On a scale the order decides agreement, so a new label needs a place: by its number, or
+        because `labels` are `ordered` and list the whole scale.
+        """
+        given = {label.name: label for label in labels}
+        new = [label for name, label in given.items() if name not in self.by_name]
+        merged = [*self.labels, *new]
+        if not new:
+            return self
+        if self.scale == "nominal":
+            return replace(self, labels=tuple(merged))
+        if ordered and [name for name in given if name in self.by_name] == list(self.by_name):
+            return replace(self, labels=tuple((given | self.by_name).values()))
+        try:
+            return replace(self, labels=tuple(sorted(merged, key=lambda one: float(one.name))))
+        except ValueError:
+            raise InputError(
+                f"{new[0].name!r} has no place on the {self.scale} scale of layer {self.name!r}: "
+                "list all of its labels in order, in a JSONL header"
+            ) from None
 
 
 class Scheme(Struct, frozen=True, dict=True):
@@ -100,7 +125,9 @@ class Scheme(Struct, frozen=True, dict=True):
                     f"{layer.name!r} is already a {known.kind} layer, not a {layer.kind} layer"
                 )
             if not known.free_text:
-                merged[layer.name] = known.with_labels(layer.labels)
+                merged[layer.name] = known.with_labels(
+                    layer.labels, ordered=layer.scale != "nominal"
+                )
         return checked_scheme(merged.values())
 
     def numbered(self) -> "Scheme":

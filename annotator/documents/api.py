@@ -1,5 +1,5 @@
 from rest_framework.decorators import api_view
-from rest_framework.pagination import CursorPagination
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -8,8 +8,7 @@ from annotator.documents.reading import project_documents
 from annotator.models import Role
 
 
-class DocumentPages(CursorPagination):
-    ordering = "id"
+class DocumentPages(PageNumberPagination):
     page_size = 500
 
 
@@ -18,6 +17,6 @@ def documents(request: Request, project_id: int) -> Response:
     project = access_project(request, project_id, Role.CURATOR).project
     pages = DocumentPages()
     rows = pages.paginate_queryset(
-        project_documents(project).values("id", "name", "split"), request
+        project_documents(project).order_by("pk").values("id", "name", "split"), request
     )
     return pages.get_paginated_response(rows)

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
+from annotator.corpus.kinds import KINDS
 from annotator.corpus.packing import unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.rows import ALL_COLUMNS, from_columns
-from annotator.models import Answer, Author, Project, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
 
 DOCUMENTS_PER_QUERY = 250
 
@@ -35,11 +36,16 @@ def read_documents(
     """The project's documents in the order added, a few at a time. Each argument narrows them."""
     documents = project_documents(project) if documents is None else documents
     authors = project_authors(project) if authors is None else authors
+    # A job that ends while we read must not show in some documents and not in others.
+    jobs = dict(project.jobs.values_list("pk", "state"))
+    late = Q(job__gt=max(jobs, default=0)) | Q(
+        job__in=[pk for pk in jobs if jobs[pk] in Job.ACTIVE]
+    )
     names = {author.pk: str(author) for author in authors}
-    ids = list(documents.order_by("pk").values_list("pk", flat=True))
+    ids = list(documents.exclude(late).order_by("pk").values_list("pk", flat=True))
     for first in range(0, len(ids), DOCUMENTS_PER_QUERY):
         chunk = ids[first : first + DOCUMENTS_PER_QUERY]
-        sets = read_sets(project, chunk, names, layers) if names else {}
+        sets = read_sets(project, chunk, names, layers, ~late) if names else {}
         rows = StoredDocument.with_staged.filter(pk__in=chunk).order_by("pk")
         for row in list(rows.values("id", *columns)):
             annotations = sets.get(row.pop("id"), [])
@@ -53,44 +59,55 @@ def read_sets(
     document_ids: Collection[int],
     authors: Mapping[int, str],
     layers: Collection[Layer] | None = None,
+    *conditions: Q,
 ) -> dict[int, list[AnnotationSet]]:
     """The annotation sets on each document by `authors`, which maps their ids to their names."""
-    rows = StoredSet.objects.filter(document__in=document_ids)
+    scheme = project.scheme
+    rows = StoredSet.objects.filter(*conditions, document__in=document_ids)
     if len(authors) <= DOCUMENTS_PER_QUERY:
         rows = rows.filter(author__in=authors)
-    sets = list(rows.order_by("pk").values_list("pk", "document", "author", "finished", "frozen"))
-    wanted = Answer.objects.filter(set__in=rows).order_by("set", "layer")
-    if layers is not None:
-        wanted = wanted.filter(layer__in=[layer.id for layer in layers])
+    sets = list(rows.order_by("pk").values_list("pk", "document", "author", "finished"))
+    layer_ids = [layer.id for layer in (scheme.layers if layers is None else layers)]
+    wanted = Answer.objects.filter(*conditions, set__in=rows, layer__in=layer_ids)
+    columns = ("set", "layer", "finished", "content", "independent")
     answers = defaultdict(list)
-    for set_id, *answer in wanted.values_list("set", "layer", "finished", "content", "independent"):
+    for set_id, *answer in wanted.order_by("set", "layer").values_list(*columns):
         answers[set_id].append(answer)
-    # Those answers could use labels that our copy of the scheme does not have.
-    if not Project.objects.filter(pk=project.pk, scheme_version=project.scheme_version).exists():
-        raise InputError("the project's scheme changed while it was being read: try again")
     by_document = defaultdict(list)
-    for set_id, document_id, author_id, finished, frozen in sets:
+    for set_id, document_id, author_id, finished in sets:
         if author_id in authors:
             work = AnnotationSet(authors[author_id], finished)
-            _fill(work, answers[set_id], frozen, project.scheme)
+            try:
+                _fill(work, answers[set_id], scheme)
+            except KeyError:
+                # Someone has used a label that was added after our copy of the scheme was made.
+                raise InputError("the scheme changed while it was being read: try again") from None
             by_document[document_id].append(work)
     return by_document
 
 
-def _fill(work: AnnotationSet, answers: list[list[Any]], frozen: bool, scheme: Scheme) -> None:
-    drafts = []
+def _fill(work: AnnotationSet, answers: list[list[Any]], scheme: Scheme) -> None:
     changed = False
     for layer_id, finished, content, independent in answers:
         layer = scheme.by_id[layer_id]
         unpack_answer(content, layer, work)
-        work.finished |= finished
-        changed |= independent != content
-        if not finished:
-            drafts.append(layer.name)
-    if work.finished:
-        work.drafts = drafts
-    if frozen and changed:
-        work.independent = AnnotationSet(work.author)
-        for layer_id, _, _, independent in answers:
-            if independent is not None:
-                unpack_answer(independent, scheme.by_id[layer_id], work.independent)
+        changed |= independent not in (None, content)
+        if work.finished and not finished:
+            work.drafts.append(layer.name)
+    if changed:
+        work.independent = _independent(work.author, answers, scheme)
+
+
+def _independent(author: str, answers: list[list[Any]], scheme: Scheme) -> AnnotationSet:
+    copy = AnnotationSet(author)
+    for layer_id, finished, content, independent in answers:
+        if finished and independent != Answer.NOT_INDEPENDENT:
+            unpack_answer(independent or content, scheme.by_id[layer_id], copy)
+    for layer in map(scheme.layer, copy.layer_names()):
+        if layer.joins in scheme.by_name:
+            try:
+                KINDS[layer.kind].check(layer, copy, Document(text=""))
+            except InputError:
+                # It joins spans that were marked after its author saw other work.
+                del KINDS[layer.kind].answers(copy)[layer.name]
+    return copy

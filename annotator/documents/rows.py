@@ -6,7 +6,7 @@ import msgspec
 
 from annotator.corpus.document import Document, text_hash
 from annotator.corpus.tokenizer import Range
-from annotator.models import StoredDocument
+from annotator.models import Job, StoredDocument
 
 # How each packed column is read. They hold JSON or MessagePack; null is the field's default.
 _RANGES = msgspec.msgpack.Decoder(list[Range])
@@ -52,17 +52,24 @@ def from_columns(columns: dict[str, Any]) -> Document:
     return Document(**fields)
 
 
-def keep_tokens(document_id: int, document: Document) -> bool:
-    """Store the document's tokens, unless some are stored already: those never change."""
-    untokenized = StoredDocument.with_staged.filter(pk=document_id, tokens=None)
-    return bool(untokenized.update(**token_columns(document)))
+def keep_tokens(document_id: int, document: Document, job: Job | None = None) -> bool:
+    """Store the document's tokens, unless others are stored already: those never change.
+
+    Tokens that a `job` stores go with it if it fails, unless they are kept again before that.
+    """
+    columns = token_columns(document)
+    row = StoredDocument.with_staged.filter(pk=document_id)
+    return bool(
+        row.filter(tokens=None).update(tokens_job=job, **columns)
+        or row.filter(tokens=columns["tokens"]).update(tokens_job=None)
+    )
 
 
 def tokenized(row: StoredDocument) -> Document:
-    """The row's document with its tokens, which are stored now if this is their first use."""
+    """The row's document with its tokens, which are stored for good if this is their first use."""
     document = from_columns({name: getattr(row, name) for name in (*TEXT_COLUMNS, "meta")})
     document.tokenize()
-    if row.tokens is None and not keep_tokens(row.pk, document):
-        row.refresh_from_db(fields=["tokens", "sentences", "forms"])
+    if (row.tokens is None or row.tokens_job_id) and not keep_tokens(row.pk, document):
+        row.refresh_from_db(fields=["tokens", "sentences", "forms", "tokens_job"])
         return tokenized(row)
     return document

@@ -4,8 +4,10 @@ Rows go in by short transactions and belong to the job, so nobody sees them unti
 Work that is already there is never overwritten.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+
+from django.db.models import QuerySet
 
 from annotator.corpus.authors import is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document
@@ -14,12 +16,16 @@ from annotator.corpus.packing import pack_answer
 from annotator.corpus.scheme import TOKENS, Scheme
 from annotator.documents.rows import keep_tokens, to_row
 from annotator.jobs.running import Run
-from annotator.models import Answer, Author, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Row, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
 from annotator.work.queue import recount_claims
 
 DOCUMENTS_PER_CHUNK = 200
 CHARACTERS_PER_CHUNK = 300_000
+OTHER_TEXT = (
+    "the project has a document called {name!r} with another text. "
+    "Rename it, or import into another project"
+)
 
 
 def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
@@ -35,18 +41,26 @@ def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
+def _batches(table: type[Row], ids: list[int]) -> Iterator[QuerySet[Row]]:
+    """The rows with these ids, in queries that stay within the database's limit on parameters."""
+    for first in range(0, len(ids), 5000):
+        yield table._default_manager.filter(pk__in=ids[first : first + 5000])
+
+
 class Staging:
-    def __init__(self, run: Run, scheme: Scheme, source: str = "") -> None:
-        """`scheme` is the project's plus what the documents add. Errors name `source`."""
+    def __init__(self, run: Run, scheme: Scheme) -> None:
+        """`scheme` is the project's plus what the documents add."""
         self.run = run
         self.scheme = scheme.numbered()
-        self.source = source
         self.new_documents = 0
         self.new_sets = 0
         self.notes: Counter[str] = Counter()
         known = Author.objects.filter(project=run.project)
         self._authors = {(author.kind, author.name): author for author in known}
-        self._joined_by_people: set[int] = set()
+        # Changes to rows that were there before, which wait for `publish`.
+        self._joined_by_people: list[int] = []
+        self._finished_sets: list[int] = []
+        self._splits: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, documents: Iterable[Document]) -> None:
         for chunk in chunks(documents):
@@ -56,19 +70,22 @@ class Staging:
         """Call this in the transaction that finishes the job."""
         if self.scheme != self.run.project.scheme:
             save_scheme(self.run.project, self.scheme)
-        joined = list(self._joined_by_people)
-        for first in range(0, len(joined), 5000):
-            recount_claims(StoredDocument.objects.filter(pk__in=joined[first : first + 5000]))
+        for sets in _batches(StoredSet, self._finished_sets):
+            sets.update(finished=True)
+        for split, ids in self._splits.items():
+            for documents in _batches(StoredDocument, ids):
+                documents.update(split=split)
+        for documents in _batches(StoredDocument, self._joined_by_people):
+            recount_claims(documents)
 
     def author(self, name: str) -> Author:
         kind, own_name = key = parse_author(name)
         if key not in self._authors:
-            self._authors[key] = Author.with_staged.create(
+            self._authors[key], _ = Author.with_staged.get_or_create(
                 project=self.run.project,
-                job=self.run.job,
                 kind=kind,
                 name=own_name,
-                suggesting=kind == "model",
+                defaults={"job": self.run.job, "suggesting": kind == "model"},
             )
         return self._authors[key]
 
@@ -80,7 +97,7 @@ class Staging:
             known = StoredDocument.objects.filter(
                 project=self.run.project, name__in=[row.name for row in rows]
             )
-            stored = {row.name: row for row in known.only("name", "text_hash", "tokens")}
+            stored = {row.name: row for row in known.defer("text", "sentences", "forms")}
             sets = {
                 (row.document_id, row.author_id): row
                 for row in StoredSet.objects.filter(document__in=stored.values())
@@ -95,6 +112,9 @@ class Staging:
                     author = self.author(work.author)
                     if stored_set := sets.get((row.pk, author.pk)):
                         work_answers = self._not_yet_stored(work_answers, stored_set)
+                        if work.finished and work_answers and not stored_set.finished:
+                            self._finished_sets.append(stored_set.pk)
+                            self._joined_by_people.append(row.pk)
                     else:
                         stored_set = self._new_set(work, row, author)
                         new_sets.append(stored_set)
@@ -117,15 +137,18 @@ class Staging:
                 finished=work.has_finished(name),
                 content=pack_answer(work, layer),
             )
-            if work.independent and work.independent.has_finished(name):
-                answer.independent = pack_answer(work.independent, layer)
+            if answer.finished and (copy := work.independent):
+                is_copied = copy.has_finished(name)
+                answer.independent = (
+                    pack_answer(copy, layer) if is_copied else Answer.NOT_INDEPENDENT
+                )
             answers.append(answer)
         return answers
 
     def _new_set(self, work: AnnotationSet, row: StoredDocument, author: Author) -> StoredSet:
         if is_person(work.author) and (work.finished or author.role):
             if row.pk:
-                self._joined_by_people.add(row.pk)
+                self._joined_by_people.append(row.pk)
             else:
                 row.claims += 1
         return StoredSet(
@@ -133,27 +156,26 @@ class Staging:
             document=row,
             author_id=author.pk,
             finished=work.finished,
-            frozen=work.independent is not None,
         )
 
     def _known_document(
         self, document: Document, row: StoredDocument, stored: StoredDocument
     ) -> StoredDocument:
-        place = f"{self.source}, document {document.name!r}".removeprefix(", ")
         if stored.text_hash != row.text_hash:
+            raise InputError(OTHER_TEXT.format(name=row.name))
+        settled = row.tokens is None or (row.tokens == stored.tokens and not stored.tokens_job_id)
+        kept = settled or keep_tokens(stored.pk, document, self.run.job)
+        if not kept and self._uses_tokens(document):
             raise InputError(
-                "the project has a document of this name with another text. "
-                "Rename it, or import into another project",
-                place,
+                f"the project has the document {row.name!r} with other tokens, so its tags would "
+                "not line up. Rename it, or import into another project"
             )
-        if row.tokens is not None and stored.tokens is None:
-            keep_tokens(stored.pk, document)
-        elif row.tokens not in (None, stored.tokens) and self._uses_tokens(document):
-            raise InputError(
-                "the project has this document with other tokens, so its tags would not line up. "
-                "Rename it, or import into another project",
-                place,
-            )
+        if row.split and not stored.split:
+            self._splits[row.split].append(stored.pk)
+        elif row.split not in ("", stored.split):
+            self.notes["document that stays in the split that it had"] += 1
+        if row.meta not in (None, stored.meta) or row.extras not in (None, stored.extras):
+            self.notes["known document whose metadata or comments in the file were left out"] += 1
         return stored
 
     def _uses_tokens(self, document: Document) -> bool:

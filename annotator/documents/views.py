@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from annotator.access import access_project
+from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.documents.reading import project_documents
 from annotator.models import Role, StoredSet
 from annotator.pages import page_of, project_page
@@ -16,7 +17,7 @@ OPENING_LENGTH = 160
 def document_list(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.CURATOR)
     documents = project_documents(member.project).order_by("pk")
-    if query := request.GET.get("q", "").strip():
+    if query := request.GET.get("q", "").strip()[:MAX_NAME_LENGTH]:
         documents = documents.filter(name__icontains=query)
     opening = Substr("text", 1, OPENING_LENGTH)
     page = page_of(request, documents.values("pk", "name", "split", opening=opening))

@@ -15,7 +15,7 @@ from annotator.formats import FORMATS, Written, write_stream
 from annotator.jobs.running import Run
 from annotator.models import Author, Project, StoredSet
 from annotator.wording import counted
-from annotator.work.viewing import freeze
+from annotator.work.independence import freeze
 
 WRITABLE = {name: one for name, one in FORMATS.items() if one.writable}
 

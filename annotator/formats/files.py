@@ -67,9 +67,13 @@ class InputFile:
     def encoding(self) -> str:
         if self.source.encoding:
             return self.source.encoding
-        # UTF-7 and HZ are spelled in ASCII, so ordinary text can be taken for them.
+        # UTF-7 and HZ are spelled in ASCII, so ordinary text can be taken for them. A short
+        # Windows text can be taken for one of the Mac and DOS code pages, which are far rarer.
         found = chardet.detect(
-            self.content, max_bytes=len(self.content) or 1, exclude_encodings=("utf-7", "hz")
+            self.content,
+            max_bytes=len(self.content) or 1,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=("utf-7", "hz"),
         )
         if not found["encoding"]:
             advice = "save it as plain text or, if it is text, name its encoding"

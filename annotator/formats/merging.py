@@ -16,6 +16,8 @@ class Entry:
     place: str
     # The file gave it no name, so its name says nothing about which document it is.
     generated: bool
+    # It is a file of its own, whose name a person chose for it.
+    whole_file: bool
 
 
 class Collection:

@@ -136,12 +136,15 @@ class Reading:
         found = format.read(file, self._context)
         first = list(islice(found, 2))
         self.format = self.format or format.name
+        if not (self._input.encoding or file.encoding.startswith(("ascii", "utf"))):
+            self.notes[f"file read as {file.encoding}, which is a guess: check its accents"] += 1
         if self.encoding in ("", "ascii"):
             self.encoding = file.encoding
+        whole_file = format.file_per_document and self._context.options.text_unit == "file"
         for number, (line, document) in enumerate(chain(first, found), 1):
             generated = not document.name
             if generated and len(first) == 1:
                 document.name = file.stem[:MAX_NAME_LENGTH]
             elif generated:
                 document.name = f"{file.stem[:_MAX_STEM_LENGTH]}-{number}"
-            yield Entry(document, file.place(line), generated)
+            yield Entry(document, file.place(line), generated, whole_file)

@@ -17,7 +17,7 @@ from annotator.imports.mapping import (
     new_layer_name,
     propose_labels,
 )
-from annotator.imports.tasks import Survey
+from annotator.imports.tasks import BY_NAME, Survey
 
 SPLIT_CHOICES = [("", "None"), *((split, split) for split in SPLITS)]
 # A layer's further labels keep the proposal: the page stays quick, and within the field limit.
@@ -72,11 +72,20 @@ class ConfirmForm(forms.Form):
         label="Name of the person or model", required=False, max_length=MAX_NAME_LENGTH
     )
 
+    def __init__(self, survey: Survey, data: Any) -> None:
+        super().__init__(data, initial={"split": BY_NAME})
+        if survey.named_splits:
+            counts = ", ".join(f"{count:,} {split}" for split, count in survey.named_splits.items())
+            choices = [(BY_NAME, f"As the files are named: {counts}"), *SPLIT_CHOICES]
+            self.fields["split"].choices = choices  # type: ignore[attr-defined]
+
     def clean(self) -> dict[str, Any]:
         fields = self.cleaned_data
         kind = fields.get("kind") or GOLD
         if kind != GOLD and not fields.get("name"):
             self.add_error("name", f"Name the {kind}.")
+        if kind == GOLD and fields.get("name"):
+            self.add_error("kind", "Gold has no name. Choose a person or a model, or clear it.")
         fields["author"] = author_name(kind, fields.get("name", ""))  # type: ignore[arg-type]
         return fields
 

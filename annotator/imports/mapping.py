@@ -1,13 +1,14 @@
 """How the layers and labels found in a file go onto a project's scheme."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain, count
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.corpus.document import AnnotationSet
-from annotator.corpus.errors import InputError
+from annotator.corpus.errors import InputError, listing
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Label, Layer, Scheme
 
@@ -40,6 +41,9 @@ def propose(found: Scheme, scheme: Scheme, *, by_name_only: bool) -> Mapping:
         if rivals and not by_name_only:
             closest = max(rivals, key=lambda one: (_shared(layer, one), one is best))
             best = closest if _shared(layer, closest) >= 0.5 else best
+        if by_name_only:
+            # If that layer does not fit, the import should say so and not make another.
+            best = scheme.by_name.get(layer.name, best)
         target = best.name if best else new_layer_name(layer, found, scheme)
         mapping[layer.name] = Destination(target, propose_labels(layer, best) if best else {})
     return mapping
@@ -57,7 +61,8 @@ def fitting_layers(layer: Layer, scheme: Scheme, mapping: Mapping) -> list[Layer
         other
         for other in scheme.layers
         if other.kind == layer.kind
-        and other.joins == joins
+        # With no relation to go by, what the file's layer joins is only a guess.
+        and (other.joins == joins or (layer.kind == "relation" and not layer.labels))
         and other.free_text >= layer.free_text
         and other.multiple >= layer.multiple
     ]
@@ -81,7 +86,10 @@ def propose_labels(layer: Layer, target: Layer) -> dict[str, str]:
     return {
         name: known[loosely(name)]
         for name in layer.by_name
-        if name not in target.by_name and loosely(name) in known
+        if name not in target.by_name
+        and loosely(name) in known
+        # A file that has both spellings means two labels.
+        and known[loosely(name)] not in layer.by_name
     }
 
 
@@ -99,12 +107,30 @@ def mapped_scheme(found: Scheme, scheme: Scheme, mapping: Mapping) -> Scheme:
             )
         known = scheme.by_name.get(destination.layer)
         if known and known not in fitting_layers(layer, scheme, mapping):
-            raise InputError(f"{layer.name!r} does not fit into the layer {known.name!r}")
+            raise InputError(
+                f"the file's {layer.name!r} ({layer.summary}) does not fit into "
+                f"the project's {known.name!r} ({known.summary})"
+            )
         ends = mapping[layer.joins].labels if layer.joins in mapping else {}
         labels = (_renamed(label, destination.labels, ends) for label in layer.labels)
         moved = replace(layer, name=destination.layer, joins=_joins(layer, mapping), labels=())
-        layers[moved.name] = moved.with_labels(labels)
+        layers[moved.name] = moved.with_labels(labels, ordered=True)
     return scheme.extended(layers.values())
+
+
+def described(found: Scheme, scheme: Scheme, mapping: Mapping) -> Iterator[str]:
+    """Sentences on each way in which the import's names, or the scheme, will differ."""
+    for name, to in mapping.items():
+        known = scheme.by_name.get(to.layer)
+        if known is None:
+            yield f"Layer {to.layer} is new."
+        elif name != to.layer:
+            yield f"Layer {name} went into {to.layer}."
+        if to.labels:
+            yield f"Renamed {listing([f'{old} to {new}' for old, new in to.labels.items()])}."
+        names = {to.labels.get(label, label): None for label in found.layer(name).by_name}
+        if known and not known.free_text and (new := [n for n in names if n not in known.by_name]):
+            yield f"New in {to.layer}: {listing(new)}."
 
 
 def mapped_work(work: AnnotationSet, mapping: Mapping) -> AnnotationSet:

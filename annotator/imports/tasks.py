@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -16,16 +17,20 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 
-from annotator.corpus.document import SPLITS, Document
-from annotator.corpus.errors import InputError, located
+from annotator.corpus.document import SPLITS, Document, text_hash
+from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.scheme import Scheme
 from annotator.documents.staging import Staging
 from annotator.formats import Reading, ReadOptions
-from annotator.imports.mapping import Mapping, mapped_scheme, mapped_work, propose
+from annotator.formats.merging import Entry
+from annotator.imports.mapping import Mapping, described, mapped_scheme, mapped_work, propose
+from annotator.imports.matching import Incoming, match_documents, match_people
 from annotator.jobs.running import Run, start_job
 from annotator.models import Job, Project
 from annotator.wording import counted
 
+# In place of a split: give each document the one that its file or folder is named for.
+BY_NAME = "by-name"
 SAMPLE_DOCUMENTS = 3
 SAMPLE_LENGTH = 280
 
@@ -36,12 +41,16 @@ class Survey(msgspec.Struct):
     format: str
     encoding: str
     documents: int
+    # How many of them the project has already, and the name there of each that needs another.
+    known: int
+    names: dict[str, str]
     scheme: Scheme
     labels: dict[str, dict[str, int]]
     authors: dict[str, int]
     names_annotators: bool
     notes: dict[str, int]
     samples: list[tuple[str, str]]
+    named_splits: dict[str, int]
 
     def proposal(self, scheme: Scheme) -> Mapping:
         return propose(self.scheme, scheme, by_name_only=self.format == "jsonl")
@@ -64,10 +73,17 @@ def store_upload(uploads: Sequence["UploadedFile[bytes]"]) -> tuple[str, str]:
         return default_storage.save(path, File(packed)), f"{len(uploads)} files"
 
 
-def guess_split(name: str) -> str:
-    """The split that a name such as en_ewt-ud-train.conllu speaks of, if there is just one."""
-    named = set(re.findall("[a-z]+", name.lower())).intersection(SPLITS)
-    return named.pop() if len(named) == 1 else ""
+def _named_split(entry: Entry) -> str:
+    """The split that the document's file or folder is named for, as en-ud-dev.conllu is."""
+    names = entry.place.split("/")
+    if entry.whole_file:
+        # blood-test.txt is no test set.
+        names.pop()
+    for name in reversed(names):
+        words = re.findall("[a-z]+", name.lower())
+        if len(named := [split for split in SPLITS if split in words]) == 1:
+            return named[0]
+    return ""
 
 
 def start_preview(project: Project, file: str, name: str, options: ReadOptions) -> Job:
@@ -107,30 +123,35 @@ def import_file(run: Run, name: str, options: dict[str, Any], split: str, plan: 
         mapping = survey.proposal(run.project.scheme)
     reading = Reading(Path(run.job.file.path), read_options, name)
 
+    authors = survey.authors if survey.names_annotators else [read_options.author]
+    people = match_people(run.project, authors)
+
     def documents() -> Iterator[Document]:
-        for document in run.counted("Storing documents", reading, survey.documents):
-            document.split = document.split or split
-            sets = ((work, mapped_work(work, mapping)) for work in document.annotations)
-            # A set whose every layer is left out would count as finished with nothing in it.
-            document.annotations = [
-                mapped for work, mapped in sets if mapped.layer_names() or not work.layer_names()
-            ]
+        for entry in run.counted("Storing documents", reading.entries(), survey.documents):
+            document = entry.document
+            document.name = survey.names.get(document.name, document.name)
+            if not document.split:
+                document.split = _named_split(entry) if split == BY_NAME else split
+            sets, document.annotations = document.annotations, []
+            for work in sets:
+                work.author = people.get(work.author, work.author)
+                mapped = mapped_work(work, mapping)
+                # A set whose every layer is left out would count as finished with nothing in it.
+                if mapped.layer_names() or not work.layer_names():
+                    document.annotations.append(mapped)
             yield document
 
     with located(name):
-        staging = Staging(run, mapped_scheme(survey.scheme, run.project.scheme, mapping), name)
+        staging = Staging(run, mapped_scheme(survey.scheme, run.project.scheme, mapping))
         staging.add(documents())
+    by = f" by {listing([people.get(one, one) for one in authors], 4)}" if staging.new_sets else ""
     summary = (
         f"Added {counted(staging.new_documents, 'document')} "
-        f"and {counted(staging.new_sets, 'annotation set')}."
+        f"and {counted(staging.new_sets, 'annotation set')}{by}."
     )
     if known := survey.documents - staging.new_documents:
         summary += f" The project already had {known:,} of the file's documents."
-    summary += "".join(
-        f" Layer {layer} went into {to.layer}."
-        for layer, to in mapping.items()
-        if layer != to.layer
-    )
+    summary = " ".join([summary, *described(survey.scheme, run.project.scheme, mapping)])
     with run.transaction():
         run.finish(summary, reading.notes + staging.notes)
         staging.publish()
@@ -141,22 +162,32 @@ def import_file(run: Run, name: str, options: dict[str, Any], split: str, plan: 
 def _survey(run: Run, name: str, options: ReadOptions) -> Survey:
     reading = Reading(Path(run.job.file.path), options, name)
     samples: list[tuple[str, str]] = []
-    for document in run.counted("Checking the file", reading):
+    splits: Counter[str] = Counter()
+    incoming = []
+    for entry in run.counted("Checking the file", reading.entries()):
+        document = entry.document
+        if not document.split and (split := _named_split(entry)):
+            splits[split] += 1
         if len(samples) < SAMPLE_DOCUMENTS:
             samples.append((document.name, document.text[:SAMPLE_LENGTH]))
+        unnamed = entry.generated and not entry.whole_file
+        annotated = bool(document.annotations)
+        incoming.append(
+            Incoming(document.name, text_hash(document.text), entry.place, unnamed, annotated)
+        )
+    names, known = match_documents(run.project, incoming)
     found = reading.inventory
-    if not found.documents:
-        raise InputError("there are no documents in it", name)
-    with located(name):
-        scheme = found.scheme()
     return Survey(
-        reading.format,
-        reading.encoding,
-        found.documents,
-        scheme,
-        {layer: dict(counts) for layer, counts in found.labels.items()},
-        dict(found.authors),
-        reading.names_annotators,
-        dict(reading.notes),
-        samples,
+        format=reading.format,
+        encoding=reading.encoding,
+        documents=found.documents,
+        known=known,
+        names=names,
+        scheme=found.scheme(),
+        labels={layer: dict(counts) for layer, counts in found.labels.items()},
+        authors=dict(found.authors),
+        names_annotators=reading.names_annotators,
+        notes=dict(reading.notes),
+        samples=[(names.get(name, name), text) for name, text in samples],
+        named_splits=dict(splits),
     )

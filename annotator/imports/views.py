@@ -10,7 +10,7 @@ from annotator.corpus.limits import MAX_UPLOAD_BYTES
 from annotator.formats import FORMATS, ReadOptions
 from annotator.imports.forms import ConfirmForm, UploadForm, mapping_rows
 from annotator.imports.mapping import mapped_scheme
-from annotator.imports.tasks import Survey, guess_split, start_import, start_preview, store_upload
+from annotator.imports.tasks import Survey, start_import, start_preview, store_upload
 from annotator.models import Job, Role
 from annotator.pages import project_page
 
@@ -49,7 +49,7 @@ def confirm(request: HttpRequest, job_id: int) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return project_page(request, member, "imports/confirm.html#layers", rows=rows)
     posted = request.POST if request.method == "POST" else None
-    form = ConfirmForm(posted, initial={"split": guess_split(name)})
+    form = ConfirmForm(survey, posted)
     if form.is_valid():
         options = ReadOptions(**preview.params["options"] | {"author": form.cleaned_data["author"]})
         split = form.cleaned_data["split"]

@@ -121,6 +121,11 @@ def cancel_job(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
 
 
+def discard_abandoned() -> None:
+    """A job that was cancelled or gave up after its worker died has nobody else to clear it."""
+    _discard(Job.objects.filter(state__in=Job.ABANDONED))
+
+
 def recover_jobs() -> None:
     """Queue again the jobs whose worker has died, unless they keep killing it."""
     expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
@@ -149,3 +154,6 @@ def _discard(jobs: QuerySet[Job]) -> None:
         staged = table.with_staged.filter(job__in=jobs)
         while ids := list(staged.values_list("pk", flat=True)[:500]):
             staged.filter(pk__in=ids).only("pk").delete()
+    tokenized = StoredDocument.with_staged.filter(tokens_job__in=jobs)
+    if tokenized.exists():
+        tokenized.update(tokens=None, sentences=None, forms=None, tokens_job=None)

@@ -1,4 +1,4 @@
-"""The threads that run jobs, and the one that keeps house for them."""
+"""The threads that run jobs, and those that keep house for them."""
 
 import logging
 import time
@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django_tasks_db.management.commands.db_worker import Worker
 
-from annotator.jobs.running import LEASE, Run, recover_jobs
+from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
 
 logger = logging.getLogger(__name__)
@@ -36,14 +36,20 @@ def start_worker() -> None:
             worker_id=get_random_string(32),
         )
         Thread(target=_forever, args=[worker.run], daemon=True).start()
-    Thread(target=_forever, args=[keep_house], daemon=True).start()
+    # Apart, so that a long clean-up cannot let a lease run out.
+    for chore in (renew_leases, keep_house):
+        Thread(target=_forever, args=[chore], daemon=True).start()
+
+
+def renew_leases() -> None:
+    for run in list(Run.under_way):
+        run.row().update(lease_until=timezone.now() + LEASE)
 
 
 def keep_house() -> None:
-    now = timezone.now()
-    for run in list(Run.under_way):
-        run.row().update(lease_until=now + LEASE)
     recover_jobs()
+    discard_abandoned()
+    now = timezone.now()
     old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)
     for job in old.exclude(file=""):
         job.file.delete()

@@ -46,7 +46,13 @@ def setup_link() -> str | None:
 @transaction.atomic
 def add_member(project: Project, user: User, role: str) -> Author:
     """Add `user`, or change their role. Imported work under their name becomes theirs."""
-    member, _ = Author.with_staged.get_or_create(project=project, kind="person", name=user.username)
+    people = Author.with_staged.filter(project=project, kind="person")
+    member = (
+        people.filter(name=user.username).first()
+        or people.filter(name__iexact=user.username, user=None).first()
+        or Author(kind="person")
+    )
+    member.name = user.username
     # Should an import have staged this author, its failure must not take the member with it.
     member.user, member.job, member.project = user, None, project
     set_role(member, role)

@@ -19,7 +19,7 @@ def members(request: Request, project_id: int) -> Response:
     project = access_project(request, project_id, Role.MANAGER).project
     if request.method != "POST":
         team = actions.members().filter(project=project).order_by("name")
-        return Response([_member_json(member) for member in team])
+        return Response({"results": [_member_json(member) for member in team]})
     fields = validated(MemberForm({"role": Role.ANNOTATOR, **body(request)}))
     user = actions.find_user(fields["username"])
     if user is None:

@@ -27,7 +27,7 @@ def project_json(project: Project) -> dict[str, Any]:
 @api_view(["GET", "POST"])
 def projects(request: Request) -> Response:
     if request.method != "POST":
-        return Response([project_json(project) for project in access_projects(request)])
+        return Response({"results": [project_json(one) for one in access_projects(request)]})
     user: Any = request.user
     if not may_create_projects(user):
         raise PermissionDenied("Only administrators and managers create projects.")

@@ -17,6 +17,7 @@ from annotator.corpus.scheme import TOKENS, Layer, Scheme
 from annotator.documents.rows import tokenized
 from annotator.models import Answer, Author, Job, LoggedEdit, StoredDocument, StoredSet
 from annotator.rest import Busy
+from annotator.work.independence import mark_dependent
 from annotator.work.viewing import current_suggesters
 
 
@@ -32,10 +33,10 @@ def save_edits(row: StoredDocument, author: Author, edits: list[Edit], user_id: 
         stored = _locked_set(row, author)
         keys = LoggedEdit.objects.filter(set=stored, key__in=[edit.key for edit in edits])
         applied = set(keys.values_list("key", flat=True))
-        answers = _answers(stored, layers)
+        answers = _answers(stored, scheme)
         work = AnnotationSet(str(author))
-        for answer in answers.values():
-            unpack_answer(answer.content, layers[answer.layer], work)
+        for layer_id in layers.keys() & answers.keys():
+            unpack_answer(answers[layer_id].content, layers[layer_id], work)
         log = []
         for edit in edits:
             if edit.key in applied:
@@ -65,7 +66,7 @@ def save_edits(row: StoredDocument, author: Author, edits: list[Edit], user_id: 
                     answer.save(update_fields=["content"] if answer.pk else None)
             LoggedEdit.objects.bulk_create(log)
             stored.edited_at = now
-            stored.save(update_fields=["revision", "rejected", "edited_at"])
+            stored.save(update_fields=["revision", "shown", "rejected", "edited_at"])
     return stored.revision
 
 
@@ -75,24 +76,29 @@ def finish(row: StoredDocument, author: Author) -> None:
     document = tokenized(row)
     with transaction.atomic():
         stored = _locked_set(row, author)
-        untouched = layers.keys() - _answers(stored, layers).keys()
+        untouched = layers.keys() - _answers(stored, author.project.scheme).keys()
         blank = AnnotationSet(str(author))
         for layer in (layers[layer_id] for layer_id in untouched):
             kind = KINDS[layer.kind]
             kind.answers(blank)[layer.name] = kind.empty(document)
             Answer.objects.create(set=stored, layer=layer.id, content=pack_answer(blank, layer))
-        Answer.with_staged.filter(set=stored, layer__in=layers).update(finished=True)
+        if author.kind == "person":
+            mark_dependent(stored)
+        Answer.with_staged.filter(set=stored).update(finished=True)
         if not stored.finished:
             stored.finished, stored.finished_at = True, timezone.now()
-            stored.save(update_fields=["finished", "finished_at"])
+            stored.save(update_fields=["finished", "shown", "finished_at"])
 
 
 def _locked_set(row: StoredDocument, author: Author) -> StoredSet:
     """The author's set, held against other writers until the transaction ends."""
     own = StoredSet.with_staged.filter(document=row, author=author)
     if own.update(revision=F("revision")):
-        stored = own.get()
-        _refuse_if_staged(stored.job_id)
+        stored = own.annotate(job_state=F("job__state")).get()
+        if stored.job_state in Job.UNPUBLISHED:
+            raise Busy
+        # They have begun, so suggestions that come later are not for them.
+        stored.shown = stored.shown or []
         return stored
     # A curator or manager has opened the document directly, not through the queue.
     if author.kind == "person":
@@ -101,17 +107,17 @@ def _locked_set(row: StoredDocument, author: Author) -> StoredSet:
     return own.create(document=row, author=author, opened_at=timezone.now(), shown=shown)
 
 
-def _answers(stored: StoredSet, layers: dict[int, Layer]) -> dict[int, Answer]:
-    answers = Answer.with_staged.filter(set=stored, layer__in=layers).defer("independent")
-    _refuse_if_staged(*(answer.job_id for answer in answers))
-    return {answer.layer: answer for answer in answers}
+def _answers(stored: StoredSet, scheme: Scheme) -> dict[int, Answer]:
+    """The set's answers by layer, unless an import is adding to them.
 
-
-def _refuse_if_staged(*job_ids: int | None) -> None:
-    # An edit to a staged row would be deleted with it if the import failed.
-    jobs = list(filter(None, job_ids))
-    if jobs and Job.objects.filter(pk__in=jobs, state__in=Job.UNPUBLISHED).exists():
+    A staged answer would take an edit with it if the import failed, and a staged relation would
+    not follow an edit to its spans.
+    """
+    rows = Answer.with_staged.filter(set=stored).defer("independent")
+    answers = list(rows.annotate(job_state=F("job__state")))
+    if any(one.job_state in Job.UNPUBLISHED or one.layer not in scheme.by_id for one in answers):
         raise Busy
+    return {answer.layer: answer for answer in answers}
 
 
 def _apply(
@@ -119,8 +125,8 @@ def _apply(
 ) -> None:
     if edit.op != "reject":
         apply_edit(edit, scheme, work, document)
-    elif edit.needs(edit.id, "id") not in stored.rejected:
-        stored.rejected.append(edit.id)
+    elif (entry := [scheme.layer(edit.layer).id, edit.needs(edit.id, "id")]) not in stored.rejected:
+        stored.rejected.append(entry)
 
 
 def _with_ids(edit: Edit, layer: Layer) -> dict[str, Any]:

@@ -3,14 +3,16 @@
 from typing import Any
 
 import msgspec
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from annotator.access import may_edit
+from annotator.corpus.authors import is_model
 from annotator.corpus.document import AnnotationSet
+from annotator.corpus.scheme import Scheme
 from annotator.documents.reading import read_sets
 from annotator.documents.rows import tokenized
-from annotator.models import Answer, Author, StoredDocument, StoredSet
+from annotator.models import Author, StoredDocument, StoredSet
+from annotator.work.independence import note_sighting
 from annotator.work.queue import own_progress
 
 
@@ -33,10 +35,9 @@ def show_document(
     shown = _suggesters(row, stored) if may_edit(member, author) else []
     present = {one.pk: str(one) for one in authors_on(row)} if everyone or shown else {}
     visible = present if everyone else {author.pk: str(author)}
-    if visible.keys() - {member.pk, *shown}:
-        freeze(StoredSet.objects.filter(document=row, author=member))
     suggesters = {pk: present[pk] for pk in shown}
     sets = read_sets(member.project, [row.pk], visible | suggesters).get(row.pk, [])
+    _note_others(member, row, sets)
     by_author = {work.author: _json(work) for work in sets}
     document = tokenized(row)
     return {
@@ -54,29 +55,35 @@ def show_document(
         "revision": stored.revision if stored else 0,
         "annotations": [by_author[name] for name in visible.values() if name in by_author],
         "suggestions": [by_author[name] for name in suggesters.values()],
-        "rejected": stored.rejected if stored else [],
+        "rejected": _rejected(stored, member.project.scheme),
         "progress": own_progress(member),
     }
 
 
-def freeze(sets: QuerySet[StoredSet]) -> None:
-    """Keep a copy of finished work whose author is about to see someone else's."""
-    waiting = sets.filter(finished=True, frozen=False)
-    if waiting.exists():
-        with transaction.atomic():
-            Answer.objects.filter(set__in=waiting, finished=True).update(independent=F("content"))
-            waiting.update(frozen=True)
+def _note_others(member: Author, row: StoredDocument, sets: list[AnnotationSet]) -> None:
+    # Seeing a model's work is help that anyone may get, and is recorded as `shown`.
+    others = (one for one in sets if one.author != str(member) and not is_model(one.author))
+    scheme = member.project.scheme
+    if layers := {scheme.layer(name).id for work in others for name in work.layer_names()}:
+        note_sighting(member, row, layers)
 
 
 def _suggesters(row: StoredDocument, stored: StoredSet | None) -> list[int]:
-    """The first suggestions that someone sees on a document stay theirs, whatever runs later."""
-    if stored and (stored.shown or stored.finished):
-        return list(stored.shown)
+    """The suggestions are fixed once someone has seen any, or has begun work without."""
+    if stored and (stored.shown is not None or stored.finished):
+        return list(stored.shown or ())
     shown = current_suggesters(row)
     if stored and shown:
         stored.shown = shown
         stored.save(update_fields=["shown"])
     return shown
+
+
+def _rejected(stored: StoredSet | None, scheme: Scheme) -> dict[str, list[str]]:
+    rejected: dict[str, list[str]] = {}
+    for layer_id, suggestion in stored.rejected if stored else ():
+        rejected.setdefault(scheme.by_id[layer_id].name, []).append(suggestion)
+    return rejected
 
 
 def _json(work: AnnotationSet) -> dict[str, Any]:

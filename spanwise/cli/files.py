@@ -104,6 +104,8 @@ def train(
     from analysis import learners
     from annotator.corpus.scheme import choose_layer
 
+    if Path(output.name).resolve() in map(Path.resolve, inputs):
+        raise InputError("the model would replace this input: give -o another name", output.name)
     corpus = _read(inputs, reading)
     chosen = choose_layer(filter(learners.can_learn, corpus.scheme.layers), layer)
     model = learners.train(corpus.documents, chosen, learner)

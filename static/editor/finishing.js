@@ -1,8 +1,11 @@
 // Finishing a document: settle its suggestions, wait for its edits, then open the next one.
 
+/** @import { Payload } from "./types.js" */
 /** @import { Editor } from "./editor.js" */
 import { explain, request } from "./api.js";
 import { counted, dialog, html, part } from "./dom.js";
+
+const GUARD_MS = 700;
 
 export class Finishing {
   #editor;
@@ -11,6 +14,7 @@ export class Finishing {
    * @type {(() => void) | null}
    */
   #giveUp = null;
+  #hasJustOpened = false;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -31,20 +35,32 @@ export class Finishing {
     this.#giveUp?.();
   }
 
-  /** Finishes, but first asks about any suggestions that are still open. */
+  /** The second click of a double click must not finish a document that nobody has read. */
+  get isTooSoon() {
+    return this.#hasJustOpened && !this.#editor.store.done.length;
+  }
+
+  /** Finishes, but first asks about open suggestions, and about tokens with no tag. */
   ask() {
     const { store, selection, panel } = this.#editor;
-    if (store.locked) return;
+    if (store.locked || this.isTooSoon) return;
     panel.saveTyping();
     const open = selection.layers.filter((layer) => store.marks.open(layer));
-    if (!open.length) return void this.#finish();
     const lines = open.map((layer) => {
       const where = `${layer.name}${selection.shown.includes(layer) ? "" : " (hidden)"}`;
-      return html("li", {}, `${counted(store.marks.open(layer), "suggestion")} in ${where}`);
+      return `${counted(store.marks.open(layer), "suggestion")} in ${where}`;
     });
-    part("pending-list").replaceChildren(...lines);
+    for (const layer of selection.shown) {
+      if (layer.kind !== "token" || layer.free_text) continue;
+      const untagged = store.work.tags(layer.name).filter((tag) => !tag).length;
+      const missing = untagged - store.marks.open(layer);
+      if (missing) lines.push(`${counted(missing, "token")} with no tag in ${layer.name}`);
+    }
+    if (!lines.length) return void this.#finish();
+    part("pending-list").replaceChildren(...lines.map((line) => html("li", {}, line)));
+    part("pending-note").hidden = part("finish-accepting").hidden = !open.length;
     dialog("pending").showModal();
-    part("finish-accepting").focus();
+    part(open.length ? "finish-accepting" : "finish-without").focus();
   }
 
   async #finish() {
@@ -75,8 +91,18 @@ export class Finishing {
     if (!this.hasQueue) return false;
     const next = await request(editor.url("next"), {});
     if (next.status === 204) location.assign(editor.url("done"));
-    else if (next.status === 200) editor.advance(next.body);
+    else if (next.status === 200) this.#open(next.body);
     else editor.tell(`Finished, but the next document did not load: ${explain(next)}.`);
     return next.status === 204;
+  }
+
+  /** @param {Payload} payload */
+  #open(payload) {
+    this.#hasJustOpened = true;
+    setTimeout(() => {
+      this.#hasJustOpened = false;
+      this.#editor.render();
+    }, GUARD_MS);
+    this.#editor.advance(payload);
   }
 }

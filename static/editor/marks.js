@@ -3,7 +3,6 @@
 /** @import { AnnotationSet, End, Extent, Layer, Mark, Relation, RelationMark, Span, SpanMark } from "./types.js" */
 /** @import { Passage } from "./passage.js" */
 /** @import { Work } from "./work.js" */
-import { clipped } from "./offsets.js";
 import { mayJoin } from "./scheme.js";
 
 /**
@@ -18,12 +17,12 @@ function digest(text) {
 }
 
 /**
- * How the ids of one model's suggestions for a layer begin.
+ * A suggestion's id is this and its index in the model's answer, which never changes. It holds no
+ * layer or label name, so a stored rejection outlives a rename.
  * @param {string} model
- * @param {string} layer
  */
-function idPrefix(model, layer) {
-  return `${clipped(model, 30)}/${clipped(layer, 20)}/${digest(`${model}\n${layer}`)}/`;
+function idPrefix(model) {
+  return `${digest(model)}/`;
 }
 
 /** @param {{start: number, end: number, fragments?: Extent[]}} span @returns {Extent[]} */
@@ -47,7 +46,7 @@ export class Marks {
    * @param {Work} work
    * @param {AnnotationSet[]} models Best first.
    * @param {Passage} passage
-   * @param {(id: string) => boolean} isRejected
+   * @param {(layer: string, id: string) => boolean} isRejected
    */
   constructor(work, models, passage, isRejected) {
     this.work = work;
@@ -106,11 +105,11 @@ export class Marks {
         if (!spans?.[layer]) continue;
         const covered = new Uint8Array(this.#passage.text.length);
         for (const [start, end] of marks.flatMap(fragmentsOf)) covered.fill(1, start, end);
-        const prefix = idPrefix(author, layer);
+        const prefix = idPrefix(author);
         const offered = spans[layer]
-          .filter((span) => !fragmentsOf(span).some((at) => covered.subarray(...at).includes(1)))
-          .map((s) => shown(s, `${prefix}${s.start}-${s.end}/${digest(s.label)}`, author));
-        marks = marks.concat(offered.filter(({ id }) => !this.#isRejected(id)));
+          .map((span, index) => shown(span, prefix + index, author))
+          .filter((span) => !fragmentsOf(span).some((at) => covered.subarray(...at).includes(1)));
+        marks = marks.concat(offered.filter(({ id }) => !this.#isRejected(layer, id)));
       }
       return marks.sort(inReadingOrder);
     });
@@ -134,12 +133,10 @@ export class Marks {
         );
         if (!source || !target) return;
         const pair = [source.key, target.key].sort().join("\n");
-        const { label, attributes, confidence } = relation;
-        let { id } = relation;
+        const { id, label, attributes, confidence } = relation;
         if (model) {
-          id = `${idPrefix(model, layer.name)}${source.start}>${target.start}/${digest(id + label)}`;
           const rule = layer.labels.get(label);
-          if (this.#isRejected(id) || joined.has(pair)) return;
+          if (this.#isRejected(layer.name, id) || joined.has(pair)) return;
           if (!rule || !mayJoin(rule, source, target)) return;
         }
         joined.add(pair);
@@ -159,7 +156,8 @@ export class Marks {
         const ends = new Map(
           model.spans?.[layer.joins]?.map((s) => [s.id, byPlace.get(`${s.start}-${s.end}`)]),
         );
-        for (const relation of relations) show(relation, ends, model.author);
+        const prefix = idPrefix(model.author);
+        relations.forEach((one, index) => show({ ...one, id: prefix + index }, ends, model.author));
       }
       return marks.sort(inReadingOrder);
     });
@@ -180,23 +178,23 @@ export class Marks {
     return this.#once(layer, () => {
       const own = this.work.tags(layer);
       const models = this.#models.flatMap(({ author, tags }) =>
-        tags?.[layer] ? [{ author, tags: tags[layer], prefix: idPrefix(author, layer) }] : [],
+        tags?.[layer] ? [{ author, tags: tags[layer], prefix: idPrefix(author) }] : [],
       );
       /** The best model with a tag for an untagged token. @param {number} token */
       const modelFor = (token) => (own[token] ? undefined : models.find(({ tags }) => tags[token]));
       /** @param {number} token */
       const at = (token) => {
         const model = modelFor(token);
-        if (!model || this.#isRejected(model.prefix + token)) return undefined;
+        if (!model || this.#isRejected(layer, model.prefix + token)) return undefined;
         return { label: String(model.tags[token]), id: model.prefix + token, model: model.author };
       };
       // Counted without making an id for every token, which a long document would feel.
       let count = 0;
       if (models.length)
         for (let token = 0; token < own.length; token++) if (modelFor(token)) count++;
-      for (const id of this.work.rejected) {
+      for (const id of this.work.rejected(layer)) {
         const token = Number(id.slice(id.lastIndexOf("/") + 1));
-        if (this.#isRejected(id) && `${modelFor(token)?.prefix}${token}` === id) count--;
+        if (this.#isRejected(layer, id) && `${modelFor(token)?.prefix}${token}` === id) count--;
       }
       return { at, count };
     });
@@ -206,9 +204,9 @@ export class Marks {
   offeredLabels(layer) {
     const model = this.#models.find(({ labels }) => labels?.[layer]?.length);
     if (!model?.labels || this.work.labels(layer).length) return [];
-    const prefix = idPrefix(model.author, layer);
+    const prefix = idPrefix(model.author);
     return model.labels[layer]
-      .map((label) => ({ label, id: prefix + digest(label), model: model.author }))
-      .filter(({ id }) => !this.#isRejected(id));
+      .map((label, index) => ({ label, id: prefix + index, model: model.author }))
+      .filter(({ id }) => !this.#isRejected(layer, id));
   }
 }

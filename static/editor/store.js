@@ -54,8 +54,9 @@ export class Store {
   #read(payload) {
     const work = new Work(this.scheme, payload);
     for (const edit of this.outbox.edits) work.apply(edit);
-    /** @param {string} id */
-    const isRejected = (id) => work.rejected.has(id) && !this.#reopened.has(id);
+    /** @param {string} layer @param {string} id */
+    const isRejected = (layer, id) =>
+      work.rejected(layer).has(id) && !this.#reopened.has(`${layer}\n${id}`);
     return new Marks(work, payload.suggestions, this.passage, isRejected);
   }
 
@@ -81,7 +82,7 @@ export class Store {
     const step = this.locked ? undefined : this.done.pop();
     if (!step) return undefined;
     for (const change of step.changes) {
-      if (change.op === "reject") this.#reopened.add(change.id);
+      if (change.op === "reject") this.#reopened.add(`${change.layer}\n${change.id}`);
       this.#forget(change.layer);
     }
     this.#make(step.inverse);
@@ -98,7 +99,7 @@ export class Store {
   /** @param {Change[]} changes @returns {Change[]} What undoes them. */
   #make(changes) {
     const inverses = changes.map((change) => {
-      if (change.op === "reject") this.#reopened.delete(change.id);
+      if (change.op === "reject") this.#reopened.delete(`${change.layer}\n${change.id}`);
       this.outbox.add(change);
       this.#forget(change.layer);
       return this.work.apply(change);

@@ -53,6 +53,7 @@ export function showToolbar({ store, selection, readOnly, finishing }) {
   write("progress", finishing.hasQueue ? `${finished} finished · ${waiting} waiting` : "");
   const title = finishing.hasQueue ? "Finish and next" : "Finish";
   write("finish-title", finishing.isWaiting ? "Finishing…" : title);
+  part("finish").toggleAttribute("disabled", finishing.isTooSoon);
   part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
 }
 
@@ -70,6 +71,6 @@ export function forgetViews() {
       () => "",
     );
     const page = new DOMParser().parseFromString(source, "text/html");
-    links.replaceChildren(...page.querySelectorAll(".views a"));
+    links.replaceChildren(...page.querySelectorAll(".views nav > *"));
   };
 }

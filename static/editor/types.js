@@ -64,7 +64,7 @@
  * @property {number} revision
  * @property {AnnotationSet[]} annotations
  * @property {AnnotationSet[]} suggestions
- * @property {string[]} rejected
+ * @property {Record<string, string[]>} rejected
  * @property {{finished: number, left: number}} progress
  */
 

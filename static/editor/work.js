@@ -10,18 +10,25 @@ export class Work {
   #marks = new Map();
   /** @type {Map<string, string[]>} */
   #labels;
+  /** @type {Map<string, Set<string>>} */
+  #rejected = new Map();
 
   /** @param {Map<string, Layer>} scheme @param {Payload} payload */
   constructor(scheme, { annotations: [saved], tokens, rejected }) {
     this.#scheme = scheme;
     this.finished = saved?.finished ?? false;
-    this.rejected = new Set(rejected);
     this.#labels = new Map(Object.entries(saved?.labels ?? {}));
     for (const { name, kind } of scheme.values()) {
+      this.#rejected.set(name, new Set(Object.hasOwn(rejected, name) ? rejected[name] : []));
       if (kind === "token") this.#tags.set(name, saved?.tags?.[name] ?? tokens.map(() => null));
       const marks = saved?.spans?.[name] ?? saved?.relations?.[name] ?? [];
       this.#marks.set(name, new Map(marks.map((mark) => [mark.id, mark])));
     }
+  }
+
+  /** The ids of the suggestions turned down. @param {string} layer @returns {Set<string>} */
+  rejected(layer) {
+    return this.#rejected.get(layer) ?? new Set();
   }
 
   /** @param {string} layer */
@@ -85,7 +92,7 @@ export class Work {
         return [{ op: "label", layer, labels: old }];
       }
       case "reject":
-        this.rejected.add(change.id);
+        this.rejected(change.layer).add(change.id);
         return [];
     }
   }

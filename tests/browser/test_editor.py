@@ -149,7 +149,7 @@ def test_suggestions_are_accepted_corrected_and_rejected(site, open_as):
 
     editor.press("Control+Enter")
     expect(editor.page.get_by_role("dialog")).to_contain_text("1 suggestion in entity")
-    editor.page.get_by_role("button", name="Finish without them").click()
+    editor.page.get_by_role("button", name="Finish as it is").click()
     expect(editor.editor).to_have_count(0)
     work = editor.stored()
     origins = [(span["label"], span["origin"]) for span in work["spans"]["entity"]]

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.conftest import sign_in
-from tests.browser.editor_page import ENTITIES, Assignment, EditorPage
+from tests.browser.editor_page import ENTITIES, PENN, Assignment, EditorPage
 
 TEXT = "Ada joined Acme in Oslo."
 ADA, ACME, OSLO = (0, 3, "PER"), (11, 15, "ORG"), (19, 23, "GPE")
@@ -141,3 +141,24 @@ def test_edits_wait_for_a_new_sign_in(site, open_as):
         editor.page.get_by_role("link", name="Sign in again").click()
     sign_in(opened.value, "ann")
     assert editor.spans() == [ADA]
+
+
+def test_a_second_click_does_not_finish_the_next_document_unread(site, open_as):
+    editor = Assignment(site, open_as, ENTITIES, TEXT, "Bo left.", "It rained.")
+    editor.mark("Ada", "p")
+    # The second click comes as soon as the next text is there.
+    editor.page.evaluate("""() => new MutationObserver((_, observer) => {
+      observer.disconnect();
+      document.querySelector('[data-part="finish"]').click();
+    }).observe(document.querySelector('[data-part="name"]'), {childList: true})""")
+    editor.finish()
+    editor.mark("Bo", "p")
+    assert (editor.stored(1)["finished"], editor.spans(document=1)) == (False, [(0, 2, "PER")])
+
+
+def test_finishing_asks_about_tokens_with_no_tag(site, open_as):
+    editor = Assignment(site, open_as, PENN, "Bo left.")
+    editor.tag("NNP")
+    editor.press("Control+Enter")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("2 tokens with no tag in pos")
+    assert not editor.stored()["finished"]

@@ -101,6 +101,7 @@ def test_the_documented_command_makes_penn_and_it_scores_on_xpos(spanwise, tmp_p
         ("agree first.conll second.conll --layer pos", "no layer 'pos' fits"),
         ("train first.conll --model magic -o out", "no learner 'magic'"),
         ("train first.conll -o no/such/out", "no/such/out"),
+        ("train first.conll -o first.conll", "would replace this input"),
         ("tag first.conll first.conll", "not a Spanwise model"),
         ("score first.conll plain.txt", "plain.txt: it has no predictions"),
     ],

@@ -155,3 +155,9 @@ def test_an_endless_line_is_refused_before_it_is_parsed(file, monkeypatch):
     monkeypatch.setattr(files, "MAX_LINE_LENGTH", 100)
     with pytest.raises(InputError, match="a line holds at most 100 characters"):
         read(file("a.jsonl", '{"text": "' + "a" * 100 + '"}'))
+
+
+def test_a_short_windows_text_is_read_and_the_guess_is_noted(file):
+    corpus = read(file("a.txt", "It’s fine.".encode("cp1252")))
+    assert corpus.documents[0].text == "It’s fine."
+    assert list(corpus.notes) == ["file read as windows-1252, which is a guess: check its accents"]

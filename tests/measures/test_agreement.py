@@ -163,11 +163,11 @@ def test_only_finished_work_by_people_counts():
     ("copy", "observed"),
     [
         (tagged("", "xx"), 0.5),
-        (AnnotationSet("b", tags={"older": ["x", "x"]}), 1.0),
-        (replace(tagged("b", "xx"), finished=False), 1.0),
+        (AnnotationSet("b", tags={"older": ["x", "x"]}), None),
+        (replace(tagged("b", "xx"), finished=False), None),
     ],
 )
-def test_the_independent_copy_stands_if_it_holds_the_layer(copy, observed):
+def test_only_the_independent_copy_counts(copy, observed):
     corrected = replace(tagged("b", "xy"), independent=copy)
     report = agreement(together(tagged("a", "xy"), corrected), TAGS)
     assert values(report)["observed_agreement"] == observed

@@ -35,7 +35,7 @@ def trained_score(admin, project, layer):
     admin.wait(
         admin.post(f"projects/{project}/runs/hmm/", {"layer": layer, "training_set": "train"})
     )
-    [score] = admin.get(f"projects/{project}/scores/?layer={layer}")
+    [score] = admin.get(f"projects/{project}/scores/?layer={layer}")["results"]
     return score
 
 

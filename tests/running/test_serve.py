@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
+import psutil
 import pytest
 
 from tests.site import PASSWORD, Site
@@ -111,7 +113,7 @@ def test_the_demo_has_something_on_every_page_and_is_added_once(tmp_path):
     with site:
         pass
     with site:
-        projects = admin.get("projects/")
+        projects = admin.get("projects/")["results"]
         assert len(projects) == 3
         for project in projects:
             path, layer = f"projects/{project['id']}", project["layers"][0]["name"]
@@ -119,7 +121,19 @@ def test_the_demo_has_something_on_every_page_and_is_added_once(tmp_path):
             agreement = admin.get(f"{path}/agreement/?layer={layer}")
             assert 0.5 < agreement["measures"]["krippendorff_alpha"]["value"] < 1
             assert all(pair["a"].startswith("simulated") for pair in agreement["pairs"])
-            assert admin.get(f"{path}/scores/?layer={layer}")[0]["documents"] >= 10
+            assert admin.get(f"{path}/scores/?layer={layer}")["results"][0]["documents"] >= 10
             document = admin.post(f"{path}/next/")
             assert document["suggestions"]
             assert document["progress"]["left"] > 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_closing_the_terminal_stops_every_process(tmp_path, name):
+    with Site(tmp_path) as site:
+        children = psutil.Process(site.process.pid).children()
+        site.process.send_signal(signal.Signals[name])
+        assert site.process.wait(30) == 0
+        psutil.wait_procs(children, 5)
+        assert all(not one.is_running() or one.status() == "zombie" for one in children)
+        assert "Traceback" not in site.log.read_text()

@@ -6,7 +6,7 @@ from django.urls import URLResolver, get_resolver
 
 from analysis.models import StoredRule
 from annotator.models import Author, Job
-from tests.web.conftest import Person, marked, run_jobs, span
+from tests.web.conftest import LAYERS, Person, marked, run_jobs, span
 
 # The least that each page and call needs. A new one fails the walk until it is listed.
 NEEDS = {
@@ -64,14 +64,44 @@ def test_every_url_is_listed(urls):
     assert set(urls) == {name for names in NEEDS.values() for name in names.split()}
 
 
-@pytest.mark.parametrize("rank", RANKS[:-1])
-def test_nobody_gets_past_their_role(urls, ben, cleo, rank):
+@pytest.mark.parametrize(
+    ("rank", "refusals"),
+    [("nothing", {302, 401}), ("account", {404}), ("annotator", {403}), ("curator", {403})],
+)
+def test_nobody_gets_past_their_role(urls, ben, cleo, rank, refusals):
     client = {"annotator": ben, "curator": cleo, "nothing": Client()}.get(rank) or Person("olga")
     for higher in RANKS[RANKS.index(rank) + 1 :]:
         for name in NEEDS[higher].split():
-            for response in (client.get(urls[name]), client.post(urls[name])):
-                to_sign_in = response.get("Location", "").startswith("/sign-in/")
-                assert to_sign_in or response.status_code in (401, 403, 404, 405), name
+            replies = [client.get(urls[name]), client.post(urls[name])]
+            statuses = {reply.status_code for reply in replies} - {405}
+            # That page is in no project, so there is nothing to hide.
+            expected = {403} if (rank, name) == ("account", "new-project") else refusals
+            assert statuses, name
+            assert statuses <= expected, name
+            assert all(
+                reply.get("Location", "/sign-in/").startswith("/sign-in/") for reply in replies
+            )
+
+
+def test_a_manager_reaches_nothing_through_their_own_project(urls, project, admin):
+    olga, other = Person("olga"), admin.create(layers=LAYERS, name="Other")
+    admin.call(f"projects/{other}/members/", {"username": "olga", "role": "manager"})
+    assert [one["id"] for one in olga.read("projects/")["results"]] == [other]
+    assert "News" not in olga.get("/").text
+    ana = Author.objects.get(name="ana").pk
+    borrowed = [urls[name] for name in ("suggesting", "model-file", "delete-rule")]
+    for url in [*borrowed, f"/projects/{project}/people/{ana}/role/"]:
+        url = url.replace(f"/projects/{project}/", f"/projects/{other}/")
+        replies = [olga.get(url), olga.post(url, {"role": "manager"})]
+        assert {reply.status_code for reply in replies} == {404, 405}, url
+    olga.imports(other, "Hello.", "a.txt")
+    assert olga.get(f"/api/v1/documents/{olga.next(other)['id']}/?as=ana").status_code == 404
+
+
+def test_odd_addresses_get_404(project, admin):
+    assert admin.get(f"/projects/{10**20}/").status_code == 404
+    assert admin.get(f"/api/v1/projects/{project}/documents/?page=x").status_code == 404
+    assert admin.get("/api/v1/nothing/").json() == {"detail": "There is no such call."}
 
 
 def test_an_annotator_sees_nothing_of_colleagues_or_gold(urls, admin, ben):

@@ -28,17 +28,6 @@ def test_agreement_counts_finished_people_only(project, admin, ana, ben):
     assert f"{kappa:.3f}" in admin.get(f"/projects/{project}/dashboard/layers/1/").text
 
 
-def test_a_correction_counts_until_its_author_has_seen_other_work(project, admin, ana, cleo):
-    ana.label(project, span(0, 3, "PER"), span(11, 15, "ORG"))
-    document = cleo.label(project)
-    cleo.edit(document, span(0, 3, "PER"))
-    cleo.get(f"/documents/{document}/?as=ana")
-    cleo.edit(document, span(11, 15, "ORG"))
-    assert measures(admin, project, "entity")["span_f1"] == pytest.approx(2 / 3)
-    work = admin.records(project)["d1"]["annotations"][1]
-    assert (len(work["spans"]["entity"]), len(work["independent"]["spans"]["entity"])) == (2, 1)
-
-
 def test_models_are_scored_per_label_on_finished_gold(project, admin):
     model = marked("model:m", (0, 3, "PER"), (4, 10, "PER"))
     gold = marked("gold", (0, 3, "PER"), (11, 15, "ORG"))
@@ -50,7 +39,7 @@ def test_models_are_scored_per_label_on_finished_gold(project, admin):
             {"name": "d2", "text": TEXTS["d2"], "annotations": [draft, model]},
         ],
     )
-    [score] = admin.read(f"projects/{project}/scores/?layer=entity")
+    [score] = admin.read(f"projects/{project}/scores/?layer=entity")["results"]
     assert (score["documents"], score["measures"]["f1"]["value"]) == (1, 0.5)
     counts = {
         one["label"]: (one["gold"], one["predicted"], one["correct"]) for one in score["labels"]

@@ -41,7 +41,7 @@ def test_every_kind_of_edit_is_stored(ana, document):
 
 def test_a_repeated_key_is_applied_once(ana, document):
     add = ADA | {"key": "once"}
-    ana.edit(document, add, {"op": "delete", "layer": "entity", "id": "a"})
+    ana.edit(document, add, {"op": "delete", "layer": "entity", "id": "a"}, add)
     response = ana.edit(document, add)
     assert (response.status_code, response.json()) == (200, {"revision": 2})
     assert ana.work(document)["spans"] == {"entity": []}
@@ -140,6 +140,7 @@ def test_finishing_answers_every_layer_but_not_one_added_later(admin, ana, proje
 def test_a_curator_edits_gold_but_nobody_else_s_work(admin, ana, cleo, project, document):
     assert cleo.edit(document, ADA, query="?as=gold").status_code == 200
     assert cleo.edit(document, ADA, query="?as=ana").status_code == 403
+    assert cleo.call(f"documents/{document}/finish/?as=ana").status_code == 403
     assert ana.edit(document, ACME, query="?as=gold").status_code == 404
     sets = admin.records(project)["d1"]["annotations"]
     assert [(work["author"], "spans" in work) for work in sets] == [("ana", False), ("gold", True)]

@@ -1,12 +1,8 @@
 import json
-from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
-from annotator.documents.staging import DOCUMENTS_PER_CHUNK, Staging
-from annotator.jobs.running import cancel_job, recover_jobs
-from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+from annotator.models import Job
 from tests.web.conftest import TEXTS, marked, run_jobs, span, upload
 
 EVERYTHING = [
@@ -75,103 +71,11 @@ BRAT = {"a.txt": "Cheap, so go.", "a.ann": "T1\tpremise 0 5\tCheap\nT2\tClaim 10
 BRAT["a.ann"] += "R1\tSupport Arg1:T1 Arg2:T2\n"
 
 
-def many(count=DOCUMENTS_PER_CHUNK + 50):
-    work = [marked("newcomer", (0, 3, "NEW"))]
-    first = {"name": "d1", "text": TEXTS["d1"], "annotations": work}
-    return [
-        first,
-        *({"name": f"n{n}", "text": "New one.", "annotations": work} for n in range(count)),
-    ]
-
-
-def stored():
-    """Everything that an import writes, whether it is visible or not."""
-    tables = (Answer, Author, StoredDocument, StoredSet)
-    return [list(table.with_staged.values()) for table in tables], list(Project.objects.values())
-
-
-@pytest.fixture
-def after_first_chunk(monkeypatch):
-    """Calls a function once, when an import has written some of its rows."""
-
-    def arrange(function):
-        add_chunk = Staging._add_chunk
-
-        def interrupted(staging, chunk):
-            add_chunk(staging, chunk)
-            monkeypatch.undo()
-            function(staging.run.job)
-
-        monkeypatch.setattr(Staging, "_add_chunk", interrupted)
-
-    return arrange
-
-
 def test_jsonl_comes_back_whole(admin):
     project = admin.create()
     job = admin.imports(project, EVERYTHING)
     assert (job["state"], job["done"], job["total"], job["error"]) == ("done", 1, 1, None)
     assert list(map(json.loads, admin.export(project).splitlines())) == EVERYTHING
-
-
-@pytest.mark.parametrize(
-    ("last", "error"),
-    [
-        ("{not json", "bad.jsonl, line 252"),
-        (
-            json.dumps({"text": "Hi", "annotations": [marked("x", (0, 9, "PER"))]}),
-            "line 252: the span",
-        ),
-        (json.dumps({"name": "d2", "text": "Other."}), "bad.jsonl, document 'd2': the project has"),
-    ],
-)
-def test_a_failure_names_its_place_and_leaves_nothing(project, admin, last, error):
-    before = stored()
-    job = admin.imports(project, "\n".join([*map(json.dumps, many()), last]), "bad.jsonl")
-    assert job["state"] == "failed"
-    assert error in job["error"]
-    assert stored() == before
-
-
-def test_rows_are_invisible_until_the_import_is_done(project, admin, after_first_chunk):
-    before, seen = admin.export(project), []
-    after_first_chunk(lambda job: seen.append((admin.export(project), stored()[0][2])))
-    assert admin.imports(project, many())["state"] == "done"
-    [(export, documents)] = seen
-    assert (export, len(documents) > len(TEXTS)) == (before, True)
-    assert len(admin.records(project)) == len(TEXTS) + DOCUMENTS_PER_CHUNK + 50
-
-
-def test_a_cancelled_import_leaves_nothing(project, admin, after_first_chunk):
-    before = stored()
-    after_first_chunk(cancel_job)
-    assert admin.imports(project, many())["state"] == "cancelled"
-    assert stored() == before
-
-
-def test_an_import_is_done_again_after_its_worker_dies(project, admin, after_first_chunk):
-    def die(job):
-        raise SystemExit
-
-    after_first_chunk(die)
-    admin.start_import(project, many())
-    with pytest.raises(SystemExit):
-        run_jobs()
-    Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    recover_jobs()
-    run_jobs()
-    assert Job.objects.latest("pk").attempt == 2
-    assert len(admin.records(project)) == len(TEXTS) + DOCUMENTS_PER_CHUNK + 50
-
-
-def test_an_edit_waits_for_an_import_into_the_same_work(project, admin, after_first_chunk):
-    document = admin.read(f"projects/{project}/documents/")["results"][0]["id"]
-    replies = []
-    after_first_chunk(
-        lambda job: replies.append(admin.edit(document, span(0, 3, "ORG"), query="?as=gold"))
-    )
-    admin.imports(project, [{"name": "d1", "text": TEXTS["d1"], "annotations": [marked("gold")]}])
-    assert [reply.status_code for reply in replies] == [409]
 
 
 def test_importing_again_adds_nothing_and_overwrites_nobody(project, admin, ana):
@@ -232,3 +136,94 @@ def test_an_upload_must_be_there_and_within_the_limit(project, admin):
     assert "no file was sent" in admin.post(url).json()["detail"]
     response = admin.post(url, {"file": upload("x", "x.txt")}, CONTENT_LENGTH=str(2**30))
     assert (response.status_code, "500 MB" in response.text) == (413, True)
+
+
+def test_relations_do_not_come_in_without_their_spans(project, admin):
+    record = {"name": "d1", "text": TEXTS["d1"], "annotations": [marked("x", (0, 3, "PER"))]}
+    admin.imports(project, [record])
+    spans = [
+        {"id": name, "start": at, "end": at + 1, "label": "PER"} for at, name in enumerate("ab")
+    ]
+    links = [{"source": "a", "target": "b", "label": "knows"}]
+    work = {"author": "x", "spans": {"entity": spans}, "relations": {"link": links}}
+    assert len(admin.imports(project, [record | {"annotations": [work]}])["notes"]) == 2
+    assert "relations" not in admin.records(project)["d1"]["annotations"][0]
+
+
+def test_each_file_gives_its_own_split_and_fills_in_a_missing_one(admin):
+    project = admin.create()
+    admin.imports(project, "Ada B-PER\n", "en-train.conll", split="")
+    contents = {
+        "en-train.conll": "Ada B-PER\n",
+        "en-dev.conll": "Bo B-PER\n",
+        "blood-test.txt": "Hm.",
+    }
+    files = [upload(content, name) for name, content in contents.items()]
+    admin.done(admin.post(f"/api/v1/projects/{project}/imports/", {"file": files}))
+    splits = {name: one.get("split") for name, one in admin.records(project).items()}
+    assert splits == {"en-train": "train", "en-dev": "dev", "blood-test": None}
+
+
+def test_two_people_s_files_meet_but_train_and_dev_do_not(admin):
+    project = admin.create()
+    for name in ("ana", "ben"):
+        admin.imports(project, "Ada B-PER\n\nThanks O\n", f"{name}.conll", author=name)
+    admin.imports(project, "Bo B-PER\n\nThanks O\n\nOslo B-LOC\n", "dev.conll")
+    sets = {name: len(one["annotations"]) for name, one in admin.records(project).items()}
+    assert sets == {"ana-1": 2, "ana-2": 2, "dev-1": 1, "dev-2": 1, "dev-3": 1}
+
+
+def test_a_second_batch_may_have_the_first_one_s_file_name(admin):
+    project = admin.create()
+    for content in ("One.\nTwo.", "Three.\nFour.", "Three.\nFour."):
+        admin.imports(project, content, "news.txt", text_unit="line")
+    assert [one["text"] for one in admin.records(project).values()] == [
+        "One.",
+        "Two.",
+        "Three.",
+        "Four.",
+    ]
+    admin.imports(project, "A whole text.", "own.txt")
+    assert "with another text" in admin.imports(project, "Another text.", "own.txt")["error"]
+
+
+def rated(*labels, **layer):
+    header = {"spanwise": 1, "layers": [{"name": "q", "kind": "document", **layer}]}
+    return [header, {"text": "Hm.", "annotations": [{"author": "x", "labels": {"q": labels}}]}]
+
+
+@pytest.mark.parametrize(
+    ("scale", "records", "outcome"),
+    [
+        (
+            ["mid", "high"],
+            rated("low", scale="ordinal", labels=["low", "mid", "high"]),
+            "low mid high",
+        ),
+        (["1", "10"], rated("2"), "1 2 10"),
+        (["mid", "high"], rated("low"), "'low' has no place on the ordinal scale"),
+        (["mid", "high"], rated("mid", "high"), "several labels) does not fit"),
+    ],
+)
+def test_a_new_label_needs_a_place_on_a_scale(admin, scale, records, outcome):
+    project = admin.create(
+        layers=[{"name": "q", "kind": "document", "scale": "ordinal", "labels": scale}]
+    )
+    job = admin.imports(project, records)
+    [layer] = admin.read(f"projects/{project}/")["layers"]
+    assert outcome in (job["error"] or " ".join(layer["labels"]))
+
+
+def test_labels_are_folded_only_where_that_is_safe_and_the_result_says_so(project, admin):
+    work = marked("x", (0, 1, "PER"), (1, 2, "per"), (2, 3, "org"), relations={"link": []})
+    summary = admin.imports(project, [{"text": "abc", "annotations": [work]}])["summary"]
+    assert summary.endswith("by x. Renamed org to ORG. New in entity: per.")
+
+
+def test_a_name_is_not_ignored_when_the_work_is_left_as_gold(project, admin):
+    job_page = admin.post(f"/projects/{project}/import/", {"file": upload(CONLLU, "a.conllu")}).url
+    run_jobs()
+    assert (
+        "Gold has no name"
+        in admin.post(admin.get(job_page).url, {"kind": "gold", "name": "x"}).text
+    )

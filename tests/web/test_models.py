@@ -2,7 +2,7 @@ import pytest
 
 from analysis import learners
 from annotator.models import Author
-from tests.web.conftest import TEXTS, marked
+from tests.web.conftest import TEXTS, marked, span
 
 
 @pytest.fixture
@@ -45,6 +45,7 @@ def test_rules_suggest_and_nothing_counts_until_accepted(project, ana, add_rule,
 
 def test_a_bad_pattern_is_refused_with_its_cause(add_rule, run):
     assert "missing )" in add_rule("PER", "regex", "(Ada").text
+    assert "one line" in add_rule("PER", "regex", "Ada\r\nBo").text
     assert run("rules")["state"] == "failed"
 
 
@@ -69,7 +70,7 @@ def test_a_model_can_be_switched_off(project, admin, ana, add_rule, run):
 def test_a_rejection_is_remembered(project, ana):
     document = ana.next(project)["id"]
     ana.edit(document, {"op": "reject", "layer": "entity", "id": "m/s1"})
-    assert ana.next(project)["rejected"] == ["m/s1"]
+    assert ana.next(project)["rejected"] == {"entity": ["m/s1"]}
 
 
 def test_an_hmm_neither_suggests_nor_is_scored_where_it_learned(project, admin, run):
@@ -84,7 +85,7 @@ def test_an_hmm_neither_suggests_nor_is_scored_where_it_learned(project, admin, 
     job = run("hmm", training_set="train")
     assert job["notes"] == {"document left out, as the model learned from it": 2}
     assert "annotations" not in admin.records(project)["d1"]
-    [score] = admin.read(f"projects/{project}/scores/?layer=entity")
+    [score] = admin.read(f"projects/{project}/scores/?layer=entity")["results"]
     assert (score["model"], score["documents"]) == ("model:hmm-entity-1", 1)
     model = Author.objects.get(kind="model")
     file = admin.get(f"/projects/{project}/models/{model.pk}/file/").content
@@ -102,3 +103,11 @@ def test_penn_tags_a_new_project(admin):
     admin.done(admin.call(f"projects/{project}/runs/penn/", {"layer": "pos"}))
     [suggestions] = admin.next(project)["suggestions"]
     assert suggestions["tags"] == {"pos": ["DT", "NNS", "VBP", "IN", "DT", "NN", "."]}
+
+
+def test_suggestions_come_late_only_to_someone_who_has_not_begun(project, ana, ben, add_rule, run):
+    ana.edit(ana.next(project)["id"], span(11, 15, "ORG"))
+    ben.next(project)
+    add_rule("PER", "phrases", "Ada")
+    run("rules")
+    assert (len(suggested(ana.next(project))), len(suggested(ben.next(project)))) == (0, 1)

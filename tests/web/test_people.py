@@ -30,7 +30,9 @@ def test_a_manager_creates_an_account_and_sees_its_password_once(project, admin)
     password = re.search('class="secret">(.*?)<', page)[1]
     assert signs_in("Dev", password)
     assert password not in admin.get(url).text
-    assert {"username": "dev", "role": "annotator"} in admin.read(f"projects/{project}/members/")
+    assert {"username": "dev", "role": "annotator"} in admin.read(f"projects/{project}/members/")[
+        "results"
+    ]
 
 
 def test_a_manager_cannot_set_the_password_of_an_existing_account(project, admin):
@@ -59,7 +61,7 @@ def test_the_only_manager_stays_one(project, admin):
 
 def test_imported_work_becomes_the_member_s(admin, ana):
     project = admin.create()
-    draft = marked("ana", (0, 3, "PER"), finished=False)
+    draft = marked("Ana", (0, 3, "PER"), finished=False)
     admin.imports(project, [{"text": "Ada left.", "annotations": [draft]}])
     admin.call(f"projects/{project}/members/", {"username": "ana"})
     assert admin.next(project) is None

@@ -67,3 +67,17 @@ def test_a_manager_s_look_changes_nothing(project, admin, ana):
         assert admin.get(url).status_code == 200
     admin.read(f"documents/{document}/")
     assert list(StoredSet.objects.values()) == before
+
+
+def test_labelling_a_document_directly_takes_a_place(project, admin, ana, ben):
+    document = ana.next(project)["id"]
+    admin.edit(document, span(0, 3, "PER"))
+    assert ben.next(project)["name"] == "d2"
+
+
+def test_importing_finished_work_closes_its_author_s_claim(project, admin, ana):
+    ana.next(project)
+    admin.imports(
+        project, [{"name": "d1", "text": "Ada joined Acme.", "annotations": [marked("Ana")]}]
+    )
+    assert names_for(ana, project) == ["d2", "d3"]

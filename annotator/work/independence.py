@@ -1,0 +1,30 @@
+"""Keep answers that could have been copied out of agreement."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from annotator.models import Answer, Author, Sighting, StoredDocument, StoredSet
+
+
+def freeze(sets: QuerySet[StoredSet]) -> None:
+    """Keep a copy of finished answers whose author is about to see someone else's."""
+    waiting = Answer.objects.filter(set__in=sets, finished=True, independent=None)
+    if waiting.exists():
+        waiting.update(independent=F("content"))
+
+
+def note_sighting(member: Author, row: StoredDocument, layers: Collection[int]) -> None:
+    """The member is about to see other answers for these layers of the document."""
+    sightings = [Sighting(document=row, author=member, layer=layer) for layer in layers]
+    with transaction.atomic():
+        Sighting.objects.bulk_create(sightings, ignore_conflicts=True)
+        freeze(StoredSet.objects.filter(document=row, author=member))
+
+
+def mark_dependent(stored: StoredSet) -> None:
+    """Before finishing: what its author finishes after seeing other answers is not independent."""
+    seen = Sighting.objects.filter(document=stored.document_id, author=stored.author_id)
+    drafts = Answer.with_staged.filter(set=stored, finished=False, layer__in=seen.values("layer"))
+    drafts.update(independent=Answer.NOT_INDEPENDENT)
