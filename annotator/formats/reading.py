@@ -36,8 +36,6 @@ class Reading:
         self._input = Input(path, name or path.name or path.resolve().name, options.encoding)
         self._context = ReadContext(options, self.inventory, self.notes)
         self._forced = format_named(options.format) if options.format else None
-        # The file and line of the document last yielded.
-        self.place = self._input.name
         # Those of the first file read, where an input has several.
         self.format = ""
         self.encoding = ""
@@ -61,7 +59,6 @@ class Reading:
                     seen[document.name] = content
                     with located(entry.place):
                         self.inventory.add(document)
-                    self.place = entry.place
                     yield entry
                 elif seen[document.name] == content:
                     self.notes["exact duplicate of a document read once"] += 1

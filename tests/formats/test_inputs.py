@@ -68,7 +68,7 @@ def test_formats_are_recognised_by_content(file, content, format):
 
 def test_an_upload_is_known_by_its_own_name(file):
     reading = Reading(file("tmp123", '{"text": "a"}\n\n{"text": "b"}'), name="news.jsonl.gz")
-    places = [(document.name, reading.place) for document in reading]
+    places = [(entry.document.name, entry.place) for entry in reading.entries()]
     assert places == [("news-1", "news.jsonl.gz, line 1"), ("news-2", "news.jsonl.gz, line 3")]
 
 
