@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 
 from analysis import measures
 from annotator.corpus.authors import GOLD
-from annotator.corpus.document import Document
+from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors, project_documents, read_documents
 from annotator.models import Answer, Author, Project, StoredSet
@@ -67,7 +67,9 @@ def measurable_layers(project: Project) -> list[Layer]:
 
 def agreement(project: Project, layer: Layer) -> measures.Agreement:
     people = project_authors(project).filter(kind="person")
-    return measures.agreement(_documents(project, layer, people, people), layer)
+    # Only spans are measured against the text, for their token-level kappa.
+    columns = ("text", "tokens", "sentences") if layer.kind == "span" else ()
+    return measures.agreement(_documents(project, layer, [people], columns), layer)
 
 
 def dependent_answers(project: Project, layer: Layer) -> int:
@@ -80,21 +82,16 @@ def model_scores(project: Project, layer: Layer) -> list[tuple[Author, measures.
     """Each model's score against gold, newest model first."""
     authors = project_authors(project)
     has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
-    models = list(authors.filter(pk__in=has_layer).order_by("-pk"))
-    if not models:
-        return []
     gold = authors.filter(kind=GOLD)
-    documents = list(_documents(project, layer, gold, [*gold, *models]))
-    scores = []
-    for model in models:
-        pairs = ((one, one.work_of(GOLD), one.work_of(str(model))) for one in documents)
-        cases = (
-            (document, reference, predicted)
-            for document, reference, predicted in pairs
-            if reference and predicted and predicted.has_finished(layer.name)
-        )
-        scores.append((model, measures.score(cases, layer)))
-    return scores
+
+    def cases(model: Author) -> Iterator[tuple[Document, AnnotationSet, AnnotationSet]]:
+        for document in _documents(project, layer, [gold, authors.filter(pk=model.pk)]):
+            reference, predicted = document.work_of(GOLD), document.work_of(str(model))
+            if reference and predicted:
+                yield document, reference, predicted
+
+    models = authors.filter(pk__in=has_layer).order_by("-pk")
+    return [(model, measures.score(cases(model), layer)) for model in models]
 
 
 def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
@@ -102,18 +99,16 @@ def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
 
 
 def _documents(
-    project: Project,
-    layer: Layer,
-    finished_by: QuerySet[Author],
-    authors: QuerySet[Author] | Sequence[Author],
+    project: Project, layer: Layer, groups: list[QuerySet[Author]], columns: Sequence[str] = ()
 ) -> Iterator[Document]:
-    """The work of `authors`, on the documents where any of `finished_by` finished the layer."""
-    finished = _answers(layer, finished_by).values("set__document")
+    """The groups' work, on the documents where someone from each has finished the layer."""
+    documents = project_documents(project)
+    for authors in groups:
+        documents = documents.filter(pk__in=_answers(layer, authors).values("set__document"))
     return read_documents(
         project,
-        documents=project_documents(project).filter(pk__in=finished),
-        authors=authors,
+        documents=documents,
+        authors=[author for authors in groups for author in authors],
         layers=[one for one in project.scheme.layers if one.name in (layer.name, layer.joins)],
-        # Only spans are measured against the text, for their token-level kappa.
-        columns=("name", "text", "tokens", "sentences") if layer.kind == "span" else ("name",),
+        columns=("name", *columns),
     )

@@ -213,7 +213,7 @@ def _work_record(work: AnnotationSet) -> dict[str, Any]:
 FORMAT = Format(
     "jsonl",
     "Spanwise JSONL",
-    "Everything, without loss: the scheme, the texts and every author's work on every layer.",
+    "Without loss: the scheme, the texts and every author's work on every layer.",
     ".jsonl",
     recognises,
     read,

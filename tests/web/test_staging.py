@@ -114,18 +114,20 @@ def test_an_edit_waits_for_an_import_into_the_same_work(project, admin, after_fi
     assert [reply.status_code for reply in replies] == [409]
 
 
+@pytest.mark.parametrize("layer", ["link", "extra"])
 def test_spans_wait_for_the_relations_that_are_being_imported(
-    project, admin, ana, after_first_chunk
+    project, admin, ana, after_first_chunk, layer
 ):
-    document = ana.label(project, span(0, 3, "PER", "a"), span(11, 15, "ORG", "b"))
+    document = ana.next(project)["id"]
+    ana.edit(document, span(0, 3, "PER", "a"), span(11, 15, "ORG", "b"))
     work = ana.work(document)
-    links = {"extra": [{"source": "a", "target": "b", "label": "near"}]}
+    links = {layer: [{"source": "a", "target": "b", "label": "near"}]}
     replies = []
     delete = {"op": "delete", "layer": "entity", "id": "b"}
     after_first_chunk(lambda job: replies.append(ana.edit(document, delete).status_code))
     admin.imports(project, d1({"author": "ana", "spans": work["spans"], "relations": links}))
     assert (replies, ana.edit(document, delete).status_code) == ([409], 200)
-    assert ana.work(document)["relations"]["extra"] == []
+    assert ana.work(document)["relations"][layer] == []
 
 
 def test_staged_rows_are_not_served(project, admin, ana, after_first_chunk):
