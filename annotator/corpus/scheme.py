@@ -62,6 +62,11 @@ class Layer(Struct, frozen=True, omit_defaults=True, dict=True):
         return {label.id: label.name for label in self.labels}
 
     @property
+    def on_tokens(self) -> bool:
+        """Whether its answers refer to tokens by index, and so hold only for those tokens."""
+        return self.kind == "token" or self.joins == TOKENS
+
+    @property
     def summary(self) -> str:
         """Its kind, and whatever else decides which answers it can hold."""
         on = f" on {self.joins}" if self.joins else ""

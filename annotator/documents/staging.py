@@ -13,7 +13,7 @@ from annotator.corpus.authors import is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer
-from annotator.corpus.scheme import TOKENS, Scheme
+from annotator.corpus.scheme import Scheme
 from annotator.documents.rows import keep_tokens, to_row
 from annotator.jobs.running import Run
 from annotator.models import Answer, Author, Row, StoredDocument, StoredSet
@@ -180,8 +180,9 @@ class Staging:
 
     def _uses_tokens(self, document: Document) -> bool:
         return any(
-            work.tags or any(self.scheme.layer(name).joins == TOKENS for name in work.relations)
+            self.scheme.layer(name).on_tokens
             for work in document.annotations
+            for name in work.layer_names()
         )
 
     def _not_yet_stored(self, answers: list[Answer], stored_set: StoredSet) -> list[Answer]:

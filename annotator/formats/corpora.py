@@ -1,14 +1,14 @@
 """Whole inputs in memory, as the file commands need them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from msgspec import structs
 
 from annotator.corpus.document import Document
-from annotator.corpus.errors import located
+from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.scheme import Scheme
 from annotator.formats.base import ReadOptions
 from annotator.formats.merging import Collection, Entry, check_same_tokens
@@ -20,6 +20,13 @@ class Corpus:
     scheme: Scheme
     documents: list[Document]
     notes: Counter[str]
+
+    def authors(self, required: Iterable[str] = ()) -> list[str]:
+        """Everyone with work here, by name. Raises InputError if one of `required` has none."""
+        found = sorted({work.author for one in self.documents for work in one.annotations})
+        if unknown := set(required).difference(found):
+            raise InputError(f"no work is by {min(unknown)!r} (the authors: {listing(found)})")
+        return found
 
 
 def read_corpus(

@@ -13,7 +13,7 @@ from annotator.corpus.edits import Edit, EditRefused
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.packing import pack_answer, unpack_answer
-from annotator.corpus.scheme import TOKENS, Layer, Scheme
+from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.rows import tokenized
 from annotator.models import Answer, Author, Job, LoggedEdit, StoredDocument, StoredSet
 from annotator.rest import Busy
@@ -26,7 +26,7 @@ def save_edits(row: StoredDocument, author: Author, edits: list[Edit], user_id: 
     scheme = author.project.scheme
     named = [layer for layer in scheme.layers if any(edit.layer == layer.name for edit in edits)]
     layers = {other.id: other for layer in named for other in layers_involved(layer, scheme)}
-    uses_tokens = any(layer.kind == "token" or layer.joins == TOKENS for layer in named)
+    uses_tokens = any(layer.on_tokens for layer in named)
     document = tokenized(row) if uses_tokens else Document(text=row.text)
     now = timezone.now()
     with transaction.atomic():

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.corpus.errors import InputError, listing
+from annotator.corpus.errors import InputError
 
 if TYPE_CHECKING:
     from annotator.corpus.document import Document
@@ -55,11 +55,7 @@ def convert(inputs: list[Path], to: str, authors: list[str], output: str, **read
     """Convert corpora to another format."""
     corpus = _read(inputs, reading)
     if authors:
-        found = {work.author for document in corpus.documents for work in document.annotations}
-        if unknown := set(authors) - found:
-            raise InputError(
-                f"no work is by {min(unknown)!r} (the authors: {listing(sorted(found))})"
-            )
+        corpus.authors(required=authors)
         for document in corpus.documents:
             document.annotations = [one for one in document.annotations if one.author in authors]
     _write(to, corpus.scheme, corpus.documents, output)

@@ -6,7 +6,7 @@ from pathlib import Path
 from analysis import measures
 from annotator.corpus.authors import AuthorKind, parse_author
 from annotator.corpus.errors import InputError, listing, located
-from annotator.corpus.scheme import TOKENS, Scheme, choose_layer
+from annotator.corpus.scheme import Scheme, choose_layer
 from annotator.formats import Corpus, ReadOptions, read_pairs
 from annotator.imports.mapping import Destination, mapped_work, propose
 
@@ -36,8 +36,7 @@ def score_files(
         truth, guess = document.work_of(reference), other.work_of(author)
         guess = guess and mapped_work(guess, mapping)
         if truth and guess and truth.has_finished(layer.name) and guess.has_finished(layer.name):
-            on_tokens = layer.kind == "token" or layer.joins == TOKENS
-            if on_tokens and document.tokenize()[0] != other.tokenize()[0]:
+            if layer.on_tokens and document.tokenize()[0] != other.tokenize()[0]:
                 place = f"{predicted_path}, document {other.name!r}"
                 raise InputError("its tokens differ from gold's: tag the gold file itself", place)
             cases.append((document, truth, guess))
@@ -51,10 +50,8 @@ def score_files(
 
 def _choose_author(corpus: Corpus, kinds: tuple[AuthorKind, ...], asked: str | None) -> str:
     """The author asked for, or else the only one of the first of `kinds` that has any."""
-    found = sorted({work.author for one in corpus.documents for work in one.annotations})
+    found = corpus.authors(required=[asked] if asked else [])
     if asked:
-        if asked not in found:
-            raise InputError(f"no work is by {asked!r} (the authors: {listing(found)})")
         return asked
     for kind in kinds:
         authors = [name for name in found if parse_author(name)[0] == kind]

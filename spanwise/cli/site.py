@@ -47,11 +47,12 @@ def serve(demo: bool, host: str, port: int, url: str | None) -> None:
     from django.conf import settings
 
     from annotator.people.actions import setup_link
-    from spanwise.demo.projects import add_demo
     from spanwise.server import free_address, run_site
 
     address = free_address(host, port)
     if demo:
+        from spanwise.demo.projects import add_demo
+
         add_demo()
     click.echo(f"Spanwise is at {settings.PUBLIC_URL}/ (Ctrl-C stops it).")
     click.echo(f"Its data is in {settings.DATA_FOLDER}")
