@@ -212,10 +212,11 @@ class StoredSet(Staged):
 
     document = models.ForeignKey(StoredDocument, models.CASCADE, related_name="+", db_index=False)
     author = models.ForeignKey(Author, models.CASCADE, related_name="+", db_index=False)
+    # Its finished answers count. Gold may be finished in some layers, and not in others.
     finished = models.BooleanField(default=False)
     # Its author has passed the document on, unfinished. It holds no place in the queue.
     skipped = models.BooleanField(default=False)
-    # The number of edits applied.
+    # Rises with each edit, and when an aggregation or an import replaces gold.
     revision = models.PositiveIntegerField(default=0)
     # The ids of the model authors whose suggestions were shown. Null until that is settled.
     shown = models.JSONField(null=True)
@@ -257,6 +258,8 @@ class Answer(Staged):
     # What agreement uses, once its author has seen other work: the content as it stood then, or
     # NOT_INDEPENDENT if it was not finished yet.
     independent = models.BinaryField(null=True)
+    # For gold: a curator or a method, as corpus.authors names them. Empty if it is not known.
+    decided_by = models.TextField(blank=True, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["set", "layer"], name="one_answer_a_layer")]
@@ -280,6 +283,33 @@ class Sighting(models.Model):
 
     def __str__(self) -> str:
         return f"{self.author} saw layer {self.layer} of {self.document}"
+
+
+class SendBack(models.Model):
+    """A curator has returned a member's finished work on a document to them."""
+
+    document = models.ForeignKey(StoredDocument, models.CASCADE, related_name="+")
+    author = models.ForeignKey(Author, models.CASCADE, related_name="+")
+    sender = models.ForeignKey(Author, models.CASCADE, related_name="+")
+    comment = models.TextField()
+    sent_at = models.DateTimeField()
+    # When its author finished or skipped the document. Null while it is out.
+    closed_at = models.DateTimeField(null=True)
+    skipped = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["author", "document"], condition=models.Q(closed_at=None), name="out_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.document}, sent back to {self.author}"
+
+    @property
+    def state(self) -> str:
+        return "out" if self.closed_at is None else "skipped" if self.skipped else "finished"
 
 
 class LoggedEdit(models.Model):

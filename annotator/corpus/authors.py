@@ -5,6 +5,8 @@ from typing import Literal
 AuthorKind = Literal["person", "gold", "model"]
 
 GOLD = "gold"
+# Begins the name of an aggregation method, where that has decided an answer of gold's.
+METHOD = "method:"
 
 
 def author_name(kind: AuthorKind, name: str) -> str:
@@ -31,3 +33,17 @@ def is_person(author: str) -> bool:
 
 def is_model(author: str) -> bool:
     return parse_author(author)[0] == "model"
+
+
+def by_method(name: str) -> str:
+    """The `decided_by` of gold that this aggregation method made."""
+    return METHOD + name
+
+
+def by_person(name: str) -> str:
+    """The `decided_by` of gold that the person with this own name decided."""
+    return f"person:{name}" if is_method(name) else author_name("person", name)
+
+
+def is_method(decided_by: str) -> bool:
+    return decided_by.startswith(METHOD)

@@ -71,9 +71,12 @@ class AnnotationSet(Struct, omit_defaults=True):
     labels: dict[str, list[str]] = {}
     # A model's confidence in each tag or document label, by layer.
     confidence: dict[str, list[float | None]] = {}
-    # Layers begun since the set was finished, and not finished themselves.
+    # In a finished set, the layers that have been begun and are not finished themselves.
     drafts: list[str] = []
-    # The work as it stood when its author first saw anyone else's, if it has changed since.
+    # For gold, who decided each layer, where that is known: a curator, or `method:NAME`.
+    decided_by: dict[str, str] = {}
+    # The work as it stood when its author first saw anyone else's or was sent it back, if it has
+    # changed or been reopened since.
     independent: "AnnotationSet | None" = None
     comments: list[Comment] = []
 

@@ -99,7 +99,7 @@ def read_sets(
     sets = list(rows.order_by("pk").values_list("pk", "document", "author", "finished", "comments"))
     layer_ids = [layer.id for layer in (scheme.layers if layers is None else layers)]
     wanted = Answer.objects.filter(*conditions, set__in=rows, layer__in=layer_ids)
-    columns = ("set", "layer", "finished", "content", "independent")
+    columns = ("set", "layer", "finished", "content", "independent", "decided_by")
     answers = defaultdict(list)
     for set_id, *answer in wanted.order_by("set", "layer").values_list(*columns):
         answers[set_id].append(answer)
@@ -120,7 +120,9 @@ def read_set(stored: StoredSet, author: Author) -> AnnotationSet:
     """As `read_sets`, and quicker, for one set whose row is at hand."""
     scheme = author.project.scheme
     rows = (one for one in _answers_of(stored.pk) if one.layer in scheme.by_id)
-    answers = [[one.layer, one.finished, one.content, one.independent] for one in rows]
+    answers = [
+        [one.layer, one.finished, one.content, one.independent, one.decided_by] for one in rows
+    ]
     return _work(str(author), stored.finished, stored.comments, answers, scheme)
 
 
@@ -137,21 +139,25 @@ def _work(
 
 
 def _fill(work: AnnotationSet, answers: list[list[Any]], scheme: Scheme) -> None:
-    changed = False
-    for layer_id, finished, content, independent in answers:
+    differs = False
+    for layer_id, finished, content, independent, decided_by in answers:
         layer = scheme.by_id[layer_id]
         unpack_answer(content, layer, work)
-        changed |= independent not in (None, content)
+        if independent is not None:
+            # A frozen answer always counts, so unfinished work needs it even if it is the same.
+            differs |= independent != content or not (work.finished and finished)
+        if decided_by:
+            work.decided_by[layer.name] = decided_by
         if work.finished and not finished:
             work.drafts.append(layer.name)
-    if changed:
-        work.independent = _independent(work.author, answers, scheme)
+    if differs:
+        work.independent = _independent(work, answers, scheme)
 
 
-def _independent(author: str, answers: list[list[Any]], scheme: Scheme) -> AnnotationSet:
-    copy = AnnotationSet(author)
-    for layer_id, finished, content, independent in answers:
-        if finished and independent != Answer.NOT_INDEPENDENT:
+def _independent(work: AnnotationSet, answers: list[list[Any]], scheme: Scheme) -> AnnotationSet:
+    copy = AnnotationSet(work.author)
+    for layer_id, finished, content, independent, _ in answers:
+        if independent or (independent is None and finished and work.finished):
             unpack_answer(independent or content, scheme.by_id[layer_id], copy)
     for layer in map(scheme.layer, copy.layer_names()):
         if layer.joins in scheme.by_name:

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.corpus.authors import parse_author
+from annotator.corpus.authors import GOLD, parse_author
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer
@@ -192,15 +192,19 @@ class Staging:
         for name in work.layer_names():
             layer, finished = self.scheme.layer(name), work.has_finished(name)
             independent = None
-            if finished and (copy := work.independent):
-                is_copied = copy.has_finished(name)
-                independent = pack_answer(copy, layer) if is_copied else Answer.NOT_INDEPENDENT
+            if (copy := work.independent) and copy.has_finished(name):
+                independent = pack_answer(copy, layer)
+                # As in work that a correction has reopened, where only the set is unfinished.
+                finished = name not in work.drafts
+            elif copy and name not in work.drafts:
+                independent = Answer.NOT_INDEPENDENT
             answers.append(
                 {
                     "layer": layer.id,
                     "finished": finished,
                     "content": pack_answer(work, layer),
                     "independent": independent,
+                    "decided_by": work.decided_by.get(name, "") if work.author == GOLD else "",
                 }
             )
         return answers

@@ -10,7 +10,7 @@ from annotator.access import access_author, access_document, access_project
 from annotator.corpus.edits import parse_edits
 from annotator.corpus.errors import InputError
 from annotator.models import Author, StoredDocument
-from annotator.rest import body, describe
+from annotator.rest import body, describe, parsed
 from annotator.work import finishing, queue, saving, shapes
 from annotator.work.history import read_history
 from annotator.work.viewing import show_document
@@ -85,8 +85,8 @@ def edits(request: Request, document_id: int) -> Response:
 
 @describe(
     "POST",
-    "Finish a document. Each untouched layer gets an empty answer. A `scheme_version` that "
-    "is out of date answers 409.",
+    "Finish a document. Each untouched layer gets an empty answer. A `scheme_version` or "
+    "`revision` that is out of date answers 409.",
     query=shapes.Leaving,
     body=shapes.Finishing,
     reply=shapes.Finished,
@@ -94,7 +94,17 @@ def edits(request: Request, document_id: int) -> Response:
 @api_view(["POST"])
 def finish(request: Request, document_id: int) -> Response:
     member, row, author = _access_to_edit(request, document_id)
-    finish = partial(finishing.finish, row, author, body(request).get("scheme_version"))
+    fields = body(request)
+    layers = parsed({"layers": fields.get("layers")}, shapes.Finishing).layers
+    finish = partial(
+        finishing.finish,
+        row,
+        author,
+        fields.get("scheme_version"),
+        user_id=member.user_id,
+        layers=layers,
+        revision=fields.get("revision"),
+    )
     return _leave(request, member, row, author, "finished", finish)
 
 

@@ -1,37 +1,61 @@
 """The two ways to leave a document: finish it, or skip it."""
 
+from collections.abc import Collection
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
+from annotator.corpus.authors import GOLD, METHOD
 from annotator.corpus.editing import has_constraints, unmet
 from annotator.corpus.edits import Edit
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.packing import pack_answer
+from annotator.corpus.scheme import Layer
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.rest import Unfinished
+from annotator.work.gold import decider, reinstate
 from annotator.work.independence import mark_dependent
 from annotator.work.locking import Stale, locked_set, stored_answers, unpacked
 from annotator.work.queue import recount_claims
 from annotator.work.saving import save_edits
 
 
-def finish(row: StoredDocument, author: Author, scheme_version: object = None) -> None:
-    """Record an answer for every layer now in use, empty where nothing was marked."""
+def finish(
+    row: StoredDocument,
+    author: Author,
+    scheme_version: object = None,
+    *,
+    user_id: int | None,
+    layers: Collection[str] | None = None,
+    revision: object = None,
+) -> None:
+    """Record an answer for every layer now in use, empty where nothing was marked.
+
+    Gold may be finished in some `layers` only. `revision` is that of the work as the user saw it.
+    """
     with locked_set(row, author) as stored:
         # A layer that the caller never saw would be recorded as done, and empty.
         if scheme_version not in (None, author.project.scheme_version):
             raise Stale("the scheme has changed since the document was opened")
+        if revision not in (None, stored.revision):
+            raise Stale("the work has changed since the document was opened")
         scheme = author.project.scheme
         document = document_for(row, scheme.layers)
         answers = stored_answers(stored, scheme)
-        checked = [layer for layer in scheme.layers if has_constraints(layer)]
+        # Nobody could complete a draft in a retired layer, so it stays a draft.
+        chosen = [layer for layer in scheme.layers if not layer.retired]
+        if layers is not None:
+            chosen = _named(layers, author, answers)
+            if not stored.finished:
+                reinstate(row, stored, scheme)
+        checked = [layer for layer in chosen if has_constraints(layer)]
         needed = {name for layer in checked for name in (layer.name, layer.joins)}
         work = unpacked(stored, answers, (one for one in scheme.layers if one.name in needed))
-        untouched = [one for one in scheme.layers if one.id not in answers and not one.retired]
+        untouched = [one for one in chosen if one.id not in answers]
         for layer in untouched:
             kind = KINDS[layer.kind]
             kind.answers(work)[layer.name] = kind.empty(document)
@@ -42,9 +66,12 @@ def finish(row: StoredDocument, author: Author, scheme_version: object = None) -
         )
         if author.kind == "person":
             mark_dependent(stored)
-        # Nobody could complete a draft in a retired layer, so it stays a draft.
-        in_use = [layer.id for layer in scheme.layers if not layer.retired]
-        Answer.with_staged.filter(set=stored, layer__in=in_use).update(finished=True)
+        decided = Q(finished=False)
+        if layers is not None:
+            # To name a layer is to confirm what a method has finished there.
+            decided |= Q(decided_by__startswith=METHOD)
+        rows = Answer.with_staged.filter(decided, set=stored, layer__in=[one.id for one in chosen])
+        rows.update(finished=True, decided_by=decider(author, user_id))
         if not stored.finished:
             was_skipped, stored.skipped = stored.skipped, False
             stored.finished, stored.finished_at = True, stored.finished_at or timezone.now()
@@ -52,6 +79,24 @@ def finish(row: StoredDocument, author: Author, scheme_version: object = None) -
             stored.save(update_fields=["finished", "skipped", "comments", "shown", "finished_at"])
             if was_skipped:
                 recount_claims(StoredDocument.objects.filter(pk=row.pk))
+
+
+def _named(names: Collection[str], author: Author, answers: dict[int, Answer]) -> list[Layer]:
+    if author.kind != GOLD:
+        raise InputError("only gold is finished a layer at a time")
+    if not names:
+        raise InputError("name at least one layer to finish")
+    scheme = author.project.scheme
+    layers = [scheme.layer(name) for name in dict.fromkeys(names)]
+    for layer in layers:
+        if layer.retired:
+            raise InputError(f"{layer.name!r} is retired")
+        joined = scheme.by_name.get(layer.joins)
+        if joined and joined not in layers and not answers.get(joined.id, Answer()).finished:
+            raise InputError(
+                f"{layer.name!r} joins the spans of {joined.name!r}: finish that layer too"
+            )
+    return layers
 
 
 @transaction.atomic

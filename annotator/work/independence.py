@@ -39,4 +39,4 @@ def mark_dependent(stored: StoredSet) -> None:
     """Before finishing: what its author finishes after seeing other answers is not independent."""
     if seen := [one.layer for one in _sightings(stored.document_id, stored.author_id)]:
         drafts = Answer.with_staged.filter(set=stored, finished=False, layer__in=seen)
-        drafts.update(independent=Answer.NOT_INDEPENDENT)
+        drafts.filter(independent=None).update(independent=Answer.NOT_INDEPENDENT)

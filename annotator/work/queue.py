@@ -58,11 +58,19 @@ def next_document(member: Author) -> StoredDocument | None:
 
 def next_for_gold(gold: Author, after: StoredDocument) -> StoredDocument | None:
     """The next document, in the order added and going round, whose gold is still to do."""
-    done = StoredSet.objects.filter(
-        Q(finished=True) | Q(skipped=True), document=OuterRef("pk"), author=gold
-    )
-    waiting = StoredDocument.objects.filter(~Exists(done), project=gold.project).order_by("pk")
+    done = complete_gold(gold).filter(document=OuterRef("pk"))
+    skipped = StoredSet.objects.filter(document=OuterRef("pk"), author=gold, skipped=True)
+    documents = StoredDocument.objects.filter(project=gold.project).order_by("pk")
+    waiting = documents.filter(~Exists(done), ~Exists(skipped))
     return waiting.filter(pk__gt=after.pk).first() or waiting.first()
+
+
+def complete_gold(gold: Author) -> QuerySet[StoredSet]:
+    """Gold's sets that have finished every layer in use."""
+    finished = Answer.objects.filter(set=OuterRef("pk"), finished=True)
+    layers = (one for one in gold.project.scheme.layers if not one.retired)
+    each = (Exists(finished.filter(layer=layer.id)) for layer in layers)
+    return StoredSet.objects.filter(*each, author=gold, finished=True)
 
 
 def open_claims(author_id: int) -> QuerySet[StoredSet]:

@@ -1,4 +1,4 @@
-"""The only way that a person's work, or gold, changes: a batch of edits."""
+"""The only way that a person changes their own work, or gold: a batch of edits."""
 
 from collections.abc import Container, Iterator
 
@@ -13,6 +13,7 @@ from annotator.corpus.past import Past
 from annotator.corpus.scheme import Scheme
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, LoggedEdit, PastScheme, StoredDocument, StoredSet
+from annotator.work.gold import decider
 from annotator.work.locking import locked_set, stored_answers, unpacked
 
 _REJECTIONS = ("reject", "unreject")
@@ -38,6 +39,7 @@ def save_edits(
 class _Batch:
     def __init__(self, row: StoredDocument, author: Author, stored: StoredSet) -> None:
         self._row = row
+        self._author = author
         self._project = author.project
         self._scheme = author.project.scheme
         self._splices = row.splices or []
@@ -66,11 +68,18 @@ class _Batch:
             except InputError as error:
                 raise EditRefused(edit.key, error.cause) from None
         changed = editing.write()
+        edited = {edit.layer for edit, _ in current if edit.op not in _REJECTIONS}
+        decided_by = decider(self._author, user_id)
         for layer in changed:
             answer = answers.get(layer.id) or Answer(set=stored, layer=layer.id)
-            if (content := pack_answer(work, layer)) != answer.content:
-                answer.content = content
-                answer.save(update_fields=["content"] if answer.pk else None)
+            if layer.name in edited:
+                # A method's confidences were in what it had chosen.
+                work.confidence.pop(layer.name, None)
+            content = pack_answer(work, layer)
+            is_claimed = layer.name in edited and answer.decided_by != decided_by
+            if content != answer.content or is_claimed:
+                answer.content, answer.decided_by = content, decided_by
+                answer.save(update_fields=["content", "decided_by"] if answer.pk else None)
         # Finished work always meets the constraints, so a correction that breaks one reopens it.
         # A layer that was begun since is a draft, which leaves the others finished.
         corrected = [one for one in changed if one.id in answers and answers[one.id].finished]

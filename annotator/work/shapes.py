@@ -31,10 +31,15 @@ class Edits(Struct):
 
 class Finishing(Struct):
     scheme_version: int | None = None
+    revision: int | None = None
+    layers: Annotated[
+        list[str] | None, Meta(description="For gold: finish these layers and no others.")
+    ] = None
 
 
-class Skipping(Finishing, kw_only=True):
+class Skipping(Struct):
     reason: str
+    scheme_version: int | None = None
 
 
 class OwnProgress(TypedDict):
