@@ -60,11 +60,13 @@ def access_project(caller: Caller, project_id: int, role: Role = Role.ANNOTATOR)
     return member
 
 
-def access_document(caller: Caller, document_id: int) -> tuple[Author, StoredDocument]:
+def access_document(
+    caller: Caller, document_id: int, role: Role = Role.ANNOTATOR
+) -> tuple[Author, StoredDocument]:
     """Curators and managers open any document, and annotators those that they were given."""
     if (document := visible_document.first(document_id)) is None:
         raise Http404
-    member = access_project(caller, document.project_id)
+    member = access_project(caller, document.project_id, role)
     if not (member.curates or visible_set(document_id, member.pk)):
         raise Http404
     return member, document

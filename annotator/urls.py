@@ -16,7 +16,7 @@ from annotator.projects import api as projects_api
 from annotator.projects import catalogue_api
 from annotator.projects import views as projects
 from annotator.work import api as work_api
-from annotator.work import claims_api
+from annotator.work import claims_api, sending_back_api
 from annotator.work import views as work
 
 project_pages = [
@@ -29,6 +29,7 @@ project_pages = [
     path("people/<id:author_id>/role/", people.change_role, name="role"),
     path("overlap/", people.change_overlap, name="overlap"),
     path("comments/", documents.comment_list, name="comments"),
+    path("sent-back/", work.sent_back, name="sent-back"),
     path("guidelines/", projects.guidelines, name="guidelines"),
     path("guidelines/edit/", projects.edit_guidelines, name="edit-guidelines"),
     path("settings/", projects.project_settings, name="settings"),
@@ -45,6 +46,7 @@ calls = [
     path("projects/<id:project_id>/accounts/", people_api.accounts, name="api-accounts"),
     path("projects/<id:project_id>/authors/", people_api.authors, name="api-authors"),
     path("projects/<id:project_id>/comments/", comments_api.comments, name="api-comments"),
+    path("projects/<id:project_id>/sent-back/", sending_back_api.sent_back, name="api-sent-back"),
     path("projects/<id:project_id>/jobs/", jobs_api.jobs, name="api-jobs"),
     path("projects/<id:project_id>/work/", claims_api.claims, name="api-work"),
     path("projects/<id:project_id>/imports/", imports_api.imports, name="api-imports"),
@@ -57,6 +59,7 @@ calls = [
     path("documents/<id:document_id>/finish/", work_api.finish, name="api-finish"),
     path("documents/<id:document_id>/skip/", work_api.skip, name="api-skip"),
     path("documents/<id:document_id>/give-back/", claims_api.give_back, name="api-give-back"),
+    path("documents/<id:document_id>/send-back/", sending_back_api.send_back, name="api-send-back"),
     path("documents/<id:document_id>/history/", work_api.history, name="api-history"),
     path("jobs/<id:job_id>/", jobs_api.job, name="api-job"),
     path("jobs/<id:job_id>/cancel/", jobs_api.cancel, name="api-cancel-job"),
@@ -77,6 +80,7 @@ urlpatterns = [
     path("documents/<id:document_id>/earlier/", work.neighbour, {"step": -1}, name="earlier"),
     path("documents/<id:document_id>/later/", work.neighbour, {"step": 1}, name="later"),
     path("documents/<id:document_id>/give-back/", work.give_back, name="give-back"),
+    path("documents/<id:document_id>/withdraw/", work.withdraw_sent_back, name="withdraw"),
     path("jobs/<id:job_id>/", jobs.job_page, name="job"),
     path("jobs/<id:job_id>/cancel/", jobs.cancel, name="cancel-job"),
     path("jobs/<id:job_id>/mapping/", imports.confirm, name="import-mapping"),

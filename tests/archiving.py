@@ -103,6 +103,13 @@ def lived_in_project(api):
     edit(cleo, first, _span("g", 11, 19, "ORG"), query="?as=gold")
     edit(admin, second, {"op": "label", "layer": "note", "labels": ["Mine"]})
 
+    cleo.post(f"documents/{first}/finish/?as=gold", {"layers": ["entity"]})
+    for name in ("ana", "ben"):
+        back = json.dumps({"comment": "Look again."})
+        cleo.call("POST", f"documents/{first}/send-back/?as={name}", back)
+    edit(ben, first, {"op": "delete", "layer": "entity", "id": "b"})
+    ben.post(f"documents/{first}/finish/")
+
     merge = {"op": "merge", "token": 2}
     state = cleo.post(f"documents/{first}/tokens/preview/", merge)["state"]
     cleo.post(f"documents/{first}/tokens/", merge | {"state": state})

@@ -100,6 +100,14 @@ class DocumentLine(Part, tag_field="line", tag="document"):
     sightings: list[ArchivedSighting] = []
 
 
+class ArchivedSendBack(Part):
+    sender: str
+    comment: str
+    sent_at: Time
+    closed_at: Time | None = None
+    skipped: bool = False
+
+
 class SetLine(Part, tag_field="line", tag="set"):
     """An annotation set on the document before it."""
 
@@ -115,6 +123,7 @@ class SetLine(Part, tag_field="line", tag="set"):
     opened_at: Time | None = None
     edited_at: Time | None = None
     finished_at: Time | None = None
+    sent_back: list[ArchivedSendBack] = []
 
 
 class EditLine(Part, tag_field="line", tag="edit"):

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from annotator.archives.layout import HEADER, DocumentLine, EditLine, SetLine, Work
 from annotator.archives.reading import Archive, checked
+from annotator.corpus.authors import by_person, checked_decider, is_method
 from annotator.corpus.comments import check_comment
 from annotator.corpus.document import Document
 from annotator.corpus.edits import Edit
@@ -19,7 +20,16 @@ from annotator.corpus.packing import pack_answer
 from annotator.documents.rows import comments_column, to_row
 from annotator.formats.records import check_nesting
 from annotator.jobs.running import Run
-from annotator.models import Answer, Author, LoggedEdit, Sighting, StoredDocument, StoredSet
+from annotator.models import (
+    Answer,
+    Author,
+    LoggedEdit,
+    SendBack,
+    Sighting,
+    StoredDocument,
+    StoredSet,
+)
+from annotator.work.sending_back import check_reason
 
 # Of lines for each transaction, which people's saves in other projects wait for.
 BYTES_PER_CHUNK = 300_000
@@ -48,6 +58,7 @@ class Restoring:
         self._sets: list[StoredSet] = []
         self._answers: list[Answer] = []
         self._log: list[LoggedEdit] = []
+        self._sent_back: list[SendBack] = []
 
     def stage(self) -> None:
         self._run.update(step="Storing documents", done=0, total=self._archive.header.documents)
@@ -86,6 +97,7 @@ class Restoring:
             StoredSet.with_staged.bulk_create(self._sets)
             Answer.with_staged.bulk_create(self._answers)
             LoggedEdit.objects.bulk_create(self._log)
+            SendBack.objects.bulk_create(self._sent_back)
             # Creating a sighting gives it the present time.
             Sighting.objects.bulk_create(self._sightings)
             for sighting, at in zip(self._sightings, times, strict=True):
@@ -94,6 +106,7 @@ class Restoring:
             self._run.update(done=len(self._names))
         for rows in (self._documents, self._sightings, self._sets, self._answers, self._log):
             rows.clear()
+        self._sent_back.clear()
 
     def _author(self, name: str) -> Author:
         if name not in self._authors:
@@ -151,11 +164,27 @@ class Restoring:
         self._keys, self._revision = set(), 0
         self._sets.append(self._set)
         self._answers += self._new_answers(line, self._set)
+        self._sent_back += self._send_backs(line, row, author)
         # Open claims are counted when their authors become members.
         if work.finished and author.kind == "person":
             row.claims += 1
             if row.pk:
                 StoredDocument.with_staged.filter(pk=row.pk).update(claims=row.claims)
+
+    def _send_backs(self, line: SetLine, row: StoredDocument, author: Author) -> Iterator[SendBack]:
+        if line.sent_back and author.kind != "person":
+            raise InputError("only a person's work can be sent back")
+        if sum(one.closed_at is None for one in line.sent_back) > 1:
+            raise InputError("the work is sent back twice at once")
+        for one in line.sent_back:
+            check_reason(one.comment)
+            fields = asdict(one) | {"sender": self._author(one.sender)}
+            yield SendBack(document=row, author=author, **fields)
+
+    def _decider(self, name: str) -> str:
+        """A curator may have been given another name here."""
+        author = self._authors.get(checked_decider(name))
+        return by_person(author.name) if author and not is_method(name) else name
 
     def _model(self, name: str) -> Author:
         """Whoever is shown as a suggester is shown to annotators, who may see no person's work."""
@@ -168,7 +197,7 @@ class Restoring:
         contents = self._packed(work)
         frozen = self._packed(work.independent, is_copy=True) if work.independent else {}
         frozen |= dict.fromkeys(line.dependent, Answer.NOT_INDEPENDENT)
-        if unanswered := {*frozen, *work.drafts} - contents.keys():
+        if unanswered := {*frozen, *work.drafts, *work.decided_by} - contents.keys():
             raise InputError(f"the annotation set has no answer for {min(unanswered)!r}")
         for name, content in contents.items():
             yield Answer(
@@ -178,6 +207,7 @@ class Restoring:
                 finished=name not in work.drafts,
                 content=content,
                 independent=frozen.get(name),
+                decided_by=self._decider(work.decided_by.get(name, "")),
             )
 
     def _packed(self, work: Work, *, is_copy: bool = False) -> dict[str, bytes]:

@@ -30,6 +30,7 @@ from annotator.models import (
     Job,
     LoggedEdit,
     Project,
+    SendBack,
     Sighting,
     StoredDocument,
     StoredSet,
@@ -149,10 +150,18 @@ class _Archive:
         rows = StoredSet.objects.filter(~self._late, document__in=chunk)
         sets = _by_first((one.document_id, one) for one in rows.order_by("pk"))
         stored = Answer.objects.filter(~self._late, set__in=rows, layer__in=self._layers)
-        columns = ("set", "layer", "finished", "content", "independent")
+        columns = ("set", "layer", "finished", "content", "independent", "decided_by")
         answers = _by_first(stored.order_by("set", "layer").values_list(*columns))
         seen = Sighting.objects.filter(document__in=chunk, layer__in=self._layers).order_by("pk")
         sightings = _by_first(seen.values_list("document", "author", "layer", "at"))
+        sent_back = defaultdict(list)
+        for back in SendBack.objects.filter(document__in=chunk).order_by("pk"):
+            sender = str(self._authors[back.sender_id])
+            sent_back[back.document_id, back.author_id].append(
+                layout.ArchivedSendBack(
+                    sender, back.comment, back.sent_at, back.closed_at, back.skipped
+                )
+            )
         # The log can be far larger than the rest, so it is read in step with the sets.
         log = LoggedEdit.objects.filter(set__in=rows).order_by("set__document", "set", "revision")
         entries = log.values_list(
@@ -168,7 +177,9 @@ class _Archive:
             self.documents += 1
             yield DocumentLine(document, splices or [], self._sightings(sightings[pk]))
             for (one,) in sets[pk]:
-                yield self._set(one, answers[one.pk])
+                line = self._set(one, answers[one.pk])
+                line.sent_back = sent_back[pk, one.author_id]
+                yield line
                 if one.pk == logged_set:
                     yield from (self._edit(*edit[1:]) for edit in edits)
                     logged_set, edits = next(logs, (0, iter(())))
@@ -185,11 +196,13 @@ class _Archive:
         comments: Any = comments_from(stored.comments)
         work, frozen = Work(author, stored.finished, comments=comments), Work(author)
         line = SetLine(work, skipped=stored.skipped, revision=stored.revision)
-        for layer_id, finished, content, independent in answers:
+        for layer_id, finished, content, independent, decided_by in answers:
             layer = layers[layer_id]
             unpack_answer(content, layer, work)
             if not finished:
                 work.drafts.append(layer.name)
+            if decided_by:
+                work.decided_by[layer.name] = decided_by
             if independent:
                 unpack_answer(independent, layer, frozen)
                 work.independent = frozen

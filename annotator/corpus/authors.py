@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from annotator.corpus.errors import InputError
+from annotator.corpus.limits import MAX_NAME_LENGTH
+
 AuthorKind = Literal["person", "gold", "model"]
 
 GOLD = "gold"
@@ -47,3 +50,10 @@ def by_person(name: str) -> str:
 
 def is_method(decided_by: str) -> bool:
     return decided_by.startswith(METHOD)
+
+
+def checked_decider(decided_by: str) -> str:
+    """A `decided_by` from a file."""
+    if len(decided_by) > MAX_NAME_LENGTH + len("person:") or "\0" in decided_by:
+        raise InputError(f"decided_by must be the name of a curator or method: {decided_by[:40]!r}")
+    return decided_by

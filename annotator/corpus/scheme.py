@@ -246,6 +246,10 @@ class Scheme(Struct, frozen=True, dict=True):
         """`layer` and the one whose spans it joins, without which its answers say nothing."""
         return [one for one in self.layers if one.name in (layer.name, layer.joins)]
 
+    def joining(self, layer: Layer) -> list[Layer]:
+        """The relation and chain layers that join the spans of `layer`."""
+        return [one for one in self.layers if one.joins == layer.name]
+
     def extended(self, layers: Iterable[Layer]) -> "Scheme":
         """This scheme plus new layers, and plus new labels and attributes in those that it has."""
         merged = dict(self.by_name)

@@ -1,13 +1,16 @@
 """What becomes of imported work where its author already has some on the document.
 
 A person's answer and gold's are never replaced, even empty ones: finding nothing is an answer.
-Predictions can be, if nobody has been shown them.
+Predictions can be, if nobody has been shown them, and so can gold that a method decided.
 """
 
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import F
+
+from annotator.corpus.authors import METHOD, is_method
 from annotator.corpus.document import AnnotationSet
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer, unpack_answer
@@ -21,6 +24,7 @@ NewAnswer = dict[str, Any]
 _OTHER_WORK = "left out, as its author has other work on the document"
 _SHOWN = "left out, as people have seen the model's older one: import it under a new name"
 _PREDICTED = "put in place of the model's older one"
+_AGGREGATED = "put in place of aggregated gold"
 
 
 @dataclass
@@ -30,19 +34,37 @@ class Replacement:
     set_id: int
     answers: list[NewAnswer] = field(default_factory=list)
     dropped_layers: list[int] = field(default_factory=list)
+    # For gold, the set's revision when its answers were compared with the file's.
+    revision: int | None = None
 
     def apply(self) -> None:
+        rows = Answer.with_staged.filter(set=self.set_id)
+        if self.revision is None:
+            self._check_unshown()
+        else:
+            self._hold_gold(self.revision)
+        for answer in self.answers:
+            rows.filter(layer=answer["layer"]).update(**answer)
+        if self.dropped_layers:
+            rows.filter(layer__in=self.dropped_layers).delete()
+
+    def _check_unshown(self) -> None:
         model = StoredSet.with_staged.get(pk=self.set_id)
         others = StoredSet.with_staged.filter(document=model.document_id)
         if any(
             model.author_id in (shown or ()) for shown in others.values_list("shown", flat=True)
         ):
             raise InputError("someone was shown the model's predictions in the meantime: try again")
-        rows = Answer.with_staged.filter(set=self.set_id)
-        for answer in self.answers:
-            rows.filter(layer=answer["layer"]).update(**answer)
-        if self.dropped_layers:
-            rows.filter(layer__in=self.dropped_layers).delete()
+
+    def _hold_gold(self, revision: int) -> None:
+        unchanged = StoredSet.with_staged.filter(pk=self.set_id, revision=revision)
+        layers = [*(answer["layer"] for answer in self.answers), *self.dropped_layers]
+        # Finishing makes an answer a curator's without an edit.
+        aggregated = Answer.with_staged.filter(
+            set=self.set_id, layer__in=layers, decided_by__startswith=METHOD
+        )
+        if not unchanged.update(revision=F("revision") + 1) or aggregated.count() < len(layers):
+            raise InputError("someone changed gold that this would replace: try again")
 
 
 @dataclass
@@ -63,26 +85,49 @@ class Joining:
         if self._differing(layers, answers):
             self._take_stored_ids(layers, answers)
         differing = self._differing(layers, answers)
-        gives_way = self.is_model and not self.was_shown
-        blocked = set() if gives_way else {layer.name for layer in differing}
-        new, replacement = [], Replacement(self.row.pk)
+        replaced = {
+            layer.name
+            for layer, answer in zip(layers, answers, strict=True)
+            if layer in differing and self._gives_way(layer, answer)
+        }
+        # Relations go with the spans that they join.
+        blocked = {one.name for one in differing if not replaced & {one.name, one.joins}}
+        revision = None if self.is_model else self.row.revision
+        new, replacement = [], Replacement(self.row.pk, revision=revision)
         for layer, answer in zip(layers, answers, strict=True):
             # Relations cannot come in without the spans that they join.
             if layer.name in blocked or layer.joins in blocked:
                 self._note(layer, _SHOWN if self.is_model else _OTHER_WORK)
-            elif layer in differing:
-                self._note(layer, _PREDICTED)
+            elif layer in differing or self._confirms(layer, answer):
+                self._note(layer, _PREDICTED if self.is_model else _AGGREGATED)
                 replacement.answers.append(answer)
             elif layer.id in self.stored:
                 self._note(layer, "that was already there")
             else:
                 new.append(answer)
-        replaced = {layer.name for layer in differing} - blocked
         for layer in self.scheme.layers if replaced else ():
             if layer.joins in replaced and layer.id in self.stored and layer not in layers:
-                self._note(layer, "of a model removed with the older spans that it joined")
+                whose = "a model" if self.is_model else "an aggregation"
+                self._note(layer, f"of {whose} removed with the older spans that it joined")
                 replacement.dropped_layers.append(layer.id)
         return new, replacement
+
+    def _gives_way(self, layer: Layer, answer: NewAnswer) -> bool:
+        if self.is_model:
+            return not self.was_shown
+        on_top = (self.stored.get(one.id) for one in self.scheme.joining(layer))
+        return self._outranks(answer) and all(is_method(one.decided_by) for one in on_top if one)
+
+    def _outranks(self, answer: NewAnswer) -> bool:
+        """Whether the stored answer is a method's, and this one is at least as finished."""
+        stored = self.stored[answer["layer"]]
+        return is_method(stored.decided_by) and answer["finished"] >= stored.finished
+
+    def _confirms(self, layer: Layer, answer: NewAnswer) -> bool:
+        """Whether an answer that says what a method did must take its place all the same."""
+        if (stored := self.stored.get(layer.id)) is None or not self._outranks(answer):
+            return False
+        return (answer["decided_by"], answer["finished"]) != (stored.decided_by, stored.finished)
 
     def _differing(self, layers: list[Layer], answers: list[NewAnswer]) -> list[Layer]:
         return [

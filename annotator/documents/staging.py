@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.corpus.authors import GOLD, parse_author
+from annotator.corpus.authors import GOLD, checked_decider, parse_author
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer
@@ -189,6 +189,7 @@ class Staging:
 
     def _answers(self, work: AnnotationSet) -> list[NewAnswer]:
         answers = []
+        deciders = work.decided_by if work.author == GOLD else {}
         for name in work.layer_names():
             layer, finished = self.scheme.layer(name), work.has_finished(name)
             independent = None
@@ -204,7 +205,7 @@ class Staging:
                     "finished": finished,
                     "content": pack_answer(work, layer),
                     "independent": independent,
-                    "decided_by": work.decided_by.get(name, "") if work.author == GOLD else "",
+                    "decided_by": checked_decider(deciders.get(name, "")),
                 }
             )
         return answers

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -13,6 +13,8 @@ from annotator.models import Role, StoredSet
 from annotator.pages import PAGE_SIZE, page_of, project_page
 from annotator.search import scanning
 from annotator.search.forms import FilterForm, form_context
+from annotator.work.queue import partial_gold
+from annotator.work.sending_back import still_out
 
 OPENING_LENGTH = 160
 
@@ -35,7 +37,11 @@ def document_list(request: HttpRequest, project_id: int) -> HttpResponse:
         ids = list(context["page"])
     sets = defaultdict(list)
     on_page = StoredSet.objects.filter(document__in=ids).exclude(author__kind="model")
-    for stored in on_page.select_related("author").order_by("author"):
+    on_page = on_page.annotate(
+        is_partial=partial_gold(member.project),
+        is_out=Exists(still_out().filter(document=OuterRef("document"), author=OuterRef("author"))),
+    )
+    for stored in on_page.select_related("author").order_by("-is_out", "author"):
         sets[stored.document_id].append(stored)
     documents = project_documents(member.project).filter(pk__in=ids).order_by("pk")
     rows = documents.values("pk", "name", "split", opening=Substr("text", 1, OPENING_LENGTH))
@@ -58,6 +64,7 @@ def comment_list(request: HttpRequest, project_id: int) -> HttpResponse:
         for comment in comments_from(stored.comments):
             words = document.text[comment.start : comment.end] if comment.end else ""
             rows.append((document, stored.author, comment, words[:OPENING_LENGTH]))
+    out = still_out().filter(author__project=member.project).count()
     return project_page(
-        request, member, "documents/comments.html", page=page, rows=rows, tab="comments"
+        request, member, "documents/comments.html", page=page, rows=rows, out=out, tab="comments"
     )

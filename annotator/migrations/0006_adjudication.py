@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def credit_curators(apps, schema_editor):
+def credit_curators(apps: Any, schema_editor: Any) -> None:
     """Each of gold's answers was decided by whoever last edited it, where the log tells."""
     log = apps.get_model("annotator", "LoggedEdit").objects.filter(set__author__kind="gold")
     edits = log.exclude(key__startswith="tokens-").order_by("set", "revision")

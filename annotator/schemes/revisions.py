@@ -7,12 +7,13 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
 from annotator.corpus.adopting import replaced
+from annotator.corpus.authors import GOLD
 from annotator.corpus.changes import Change, changes_between
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Scheme
 from annotator.documents.reading import project_documents
 from annotator.imports.tasks import import_file
-from annotator.models import Answer, Job, LoggedEdit, Project, StoredDocument
+from annotator.models import Answer, Job, LoggedEdit, Project, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
 from annotator.schemes.usage import Usage, count_usage
 
@@ -42,6 +43,10 @@ class Revision:
         self.scheme = scheme
         # Whatever is written from here on is looked at again by `save`.
         self._last_edit = LoggedEdit.objects.aggregate(last=Max("pk", default=0))["last"]
+        # An aggregation leaves no edits, but notes the time on gold's sets.
+        gold = StoredSet.objects.filter(author__project=project, author__kind=GOLD)
+        last = gold.aggregate(last=Max("edited_at", default=project.created_at))["last"]
+        self._late_gold = gold.filter(edited_at__gt=last)
         jobs = dict(project.jobs.values_list("pk", "state"))
         active = [pk for pk, state in jobs.items() if state in Job.ACTIVE]
         self._late_jobs = project.jobs.filter(Q(pk__in=active) | Q(pk__gt=max(jobs, default=0)))
@@ -64,7 +69,8 @@ class Revision:
         with transaction.atomic():
             self._check_jobs(bool(guarded))
             edited = LoggedEdit.objects.filter(pk__gt=self._last_edit).values("set__document")
-            _check_allowed(self._effects(guarded, project_documents(project).filter(pk__in=edited)))
+            late = Q(pk__in=edited) | Q(pk__in=self._late_gold.values("document"))
+            _check_allowed(self._effects(guarded, project_documents(project).filter(late)))
             try:
                 save_scheme(project, self.scheme)
             except InputError as error:

@@ -17,6 +17,7 @@ from annotator.models import Author, StoredDocument, StoredSet
 from annotator.search.occurrences import OCCURRENCES
 from annotator.search.query import Cursor, Query
 from annotator.search.words import words_pattern
+from annotator.work.queue import partial_gold
 
 NO_SPLIT = "none"
 # What each state asks of an annotation set.
@@ -153,7 +154,12 @@ class FilterForm(forms.Form):
         if fields["split"]:
             documents = documents.filter(split=fields["split"].replace(NO_SPLIT, ""))
         if state in _STATES:
-            return documents.filter(Exists(theirs.filter(_STATES[state][1])))
+            wanted = _STATES[state][1]
+            if state == "open":
+                wanted |= partial_gold(member.project)
+            elif state == "finished":
+                wanted &= ~partial_gold(member.project)
+            return documents.filter(Exists(theirs.filter(wanted)))
         if not member.curates or (fields["author"] and state != "new"):
             documents = documents.filter(Exists(theirs))
         if state == "new":

@@ -18,7 +18,8 @@ from annotator.work.viewing import show_document
 
 @describe(
     "POST",
-    "Take your next document. An open one comes first, and 204 means that none is left.",
+    "Take your next document. One that was sent back comes first, then an open one, and 204 "
+    "means that none is left.",
     reply={200: shapes.OpenDocument, 204: None},
 )
 @api_view(["POST"])

@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from annotator.access import access_document, access_project
 from annotator.documents.rows import visible_set
-from annotator.models import StoredSet
 from annotator.rest import Conflict, Page, describe, paged, parsed, query
 from annotator.work import queue
 
@@ -18,6 +17,7 @@ _STATES = {
     "open": {"finished": False, "skipped": False},
     "finished": {"finished": True},
     "skipped": {"skipped": True},
+    "sent_back": {"sent_back": True},
 }
 
 
@@ -26,19 +26,21 @@ class Claim(TypedDict):
     name: str
     finished: bool
     skipped: bool
+    sent_back: bool
 
 
 class ClaimFilters(Struct):
-    state: Literal["open", "finished", "skipped"] | None = None
+    state: Literal["open", "finished", "skipped", "sent_back"] | None = None
 
 
 @describe("GET", "List your own documents. Oldest first.", query=ClaimFilters, reply=Page[Claim])
 @api_view(["GET"])
 def claims(request: Request, project_id: int) -> Response:
-    sets = StoredSet.objects.filter(author=access_project(request, project_id)).order_by("pk")
+    sets = queue.own_sets(access_project(request, project_id)).order_by("pk")
     if state := parsed(query(request), ClaimFilters).state:
         sets = sets.filter(**_STATES[state])
-    return paged(request, sets.values("document", "finished", "skipped", name=F("document__name")))
+    columns = ("document", "finished", "skipped", "sent_back")
+    return paged(request, sets.values(*columns, name=F("document__name")))
 
 
 @describe("POST", "Give a document back. One that holds your work answers 409: skip it instead.")

@@ -17,6 +17,7 @@ from annotator.corpus.scheme import Layer
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.rest import Unfinished
+from annotator.work import sending_back
 from annotator.work.gold import decider, reinstate
 from annotator.work.independence import mark_dependent
 from annotator.work.locking import Stale, locked_set, stored_answers, unpacked
@@ -66,6 +67,7 @@ def finish(
         )
         if author.kind == "person":
             mark_dependent(stored)
+            sending_back.close(stored)
         decided = Q(finished=False)
         if layers is not None:
             # To name a layer is to confirm what a method has finished there.
@@ -107,4 +109,5 @@ def skip(row: StoredDocument, author: Author, reason: str, user_id: int | None) 
     if stored.finished:
         raise InputError("a finished document cannot be skipped: flag it instead")
     StoredSet.objects.filter(pk=stored.pk).update(skipped=True)
+    sending_back.close(stored, skipped=True)
     recount_claims(StoredDocument.objects.filter(pk=row.pk))

@@ -1,13 +1,18 @@
 """Who gets which document next."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import LessThan
 from django.utils import timezone
 
+from annotator.corpus.authors import GOLD
 from annotator.documents.rows import visible_document
-from annotator.models import Answer, Author, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Project, SendBack, StoredDocument, StoredSet
 from annotator.prepared import Prepared
+from annotator.work.sending_back import still_out
 
 # Counting further would make each "next" slower as the project grows.
 MOST_COUNTED = 1000
@@ -40,10 +45,15 @@ def _oldest_claim(author_id: int) -> QuerySet[StoredSet]:
     return open_claims(author_id).order_by("pk").only("document")[:1]
 
 
+@Prepared
+def _first_sent_back(author_id: int) -> QuerySet[SendBack]:
+    return still_out().filter(author=author_id).order_by("pk").only("document")[:1]
+
+
 @transaction.atomic(savepoint=False)
 def next_document(member: Author) -> StoredDocument | None:
-    """The member's open claim, or else a new one."""
-    if claim := _oldest_claim.first(member.pk):
+    """What was sent back to the member, or else their open claim, or else a new one."""
+    if claim := _first_sent_back.first(member.pk) or _oldest_claim.first(member.pk):
         return visible_document.first(claim.document_id)
     overlap = member.project.overlap
     while candidate := _candidate.first(member.project_id, member.pk, overlap):
@@ -67,10 +77,21 @@ def next_for_gold(gold: Author, after: StoredDocument) -> StoredDocument | None:
 
 def complete_gold(gold: Author) -> QuerySet[StoredSet]:
     """Gold's sets that have finished every layer in use."""
-    finished = Answer.objects.filter(set=OuterRef("pk"), finished=True)
-    layers = (one for one in gold.project.scheme.layers if not one.retired)
-    each = (Exists(finished.filter(layer=layer.id)) for layer in layers)
-    return StoredSet.objects.filter(*each, author=gold, finished=True)
+    return StoredSet.objects.filter(~partial_gold(gold.project), author=gold, finished=True)
+
+
+def partial_gold(project: Project) -> Q:
+    """Asks of an annotation set whether it is gold's, and finished in only some layers in use."""
+    layers = [one.id for one in project.scheme.layers if not one.retired]
+    finished = Answer.objects.filter(set=OuterRef("pk"), finished=True, layer__in=layers)
+    count = Subquery(finished.values("set").annotate(count=Count("pk")).values("count"))
+    return Q(LessThan(Coalesce(count, 0), len(layers)), author__kind=GOLD, finished=True)
+
+
+def own_sets(member: Author) -> QuerySet[Any]:
+    """The member's annotation sets, each with whether it is `sent_back`."""
+    out = still_out().filter(document=OuterRef("document"), author=member)
+    return StoredSet.objects.filter(author=member).annotate(sent_back=Exists(out))
 
 
 def open_claims(author_id: int) -> QuerySet[StoredSet]:

@@ -47,6 +47,11 @@ class OwnProgress(TypedDict):
     left: int
 
 
+class SentBack(TypedDict):
+    sender: str
+    comment: str
+
+
 class OpenDocument(TypedDict):
     """A document with the work that the caller may see. Annotators get no `meta` or `split`."""
 
@@ -67,6 +72,7 @@ class OpenDocument(TypedDict):
     annotations: list[AnnotationSet]
     suggestions: list[AnnotationSet]
     skipped: bool
+    sent_back: SentBack | None
     rejected: dict[str, list[str]]
     progress: OwnProgress
 

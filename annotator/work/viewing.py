@@ -15,6 +15,7 @@ from annotator.models import Author, StoredDocument, StoredSet
 from annotator.prepared import Prepared
 from annotator.work.independence import note_sightings
 from annotator.work.queue import own_progress
+from annotator.work.sending_back import shown_to_author
 
 
 def authors_on(document_id: int) -> QuerySet[Author]:
@@ -65,6 +66,7 @@ def show_document(
         "annotations": [by_author[name] for name in visible.values() if name in by_author],
         "suggestions": [by_author[name] for name in suggesters.values()],
         "skipped": bool(stored and stored.skipped),
+        "sent_back": shown_to_author(row.pk, author.pk),
         "rejected": _rejected(stored, member.project.scheme),
         "progress": own_progress(member),
     }

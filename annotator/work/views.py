@@ -1,6 +1,7 @@
 from urllib.parse import urlencode
 
 import msgspec
+from django.contrib import messages
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,9 +16,10 @@ from annotator.corpus.authors import GOLD
 from annotator.corpus.limits import MAX_COMMENT_LENGTH
 from annotator.documents.reading import project_documents
 from annotator.documents.views import OPENING_LENGTH
-from annotator.models import Author, StoredDocument, StoredSet
+from annotator.models import Author, Role, StoredDocument, StoredSet
 from annotator.pages import page_of, project_page
-from annotator.work import queue
+from annotator.rest import Conflict
+from annotator.work import queue, sending_back
 from annotator.work.viewing import authors_on, show_document
 
 # What can open beside the text: its module in static/editor/drawers, its titles and its key.
@@ -43,15 +45,21 @@ _DOCUMENT_URLS = {
 @require_safe
 def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id)
-    sets = StoredSet.objects.filter(author=member).order_by("finished", "skipped", "-pk")
+    sets = queue.own_sets(member).order_by("-sent_back", "finished", "skipped", "-pk")
     opening = Substr("document__text", 1, OPENING_LENGTH)
-    rows = sets.values("document", "document__name", "finished", "skipped", opening=opening)
+    columns = ("document", "document__name", "finished", "skipped", "sent_back")
+    page = page_of(request, sets.values(*columns, opening=opening))
+    out = sending_back.still_out().filter(author=member)
+    on_page = out.filter(document__in=[row["document"] for row in page]).select_related("sender")
+    sent_back = {one.document_id: one for one in on_page}
     return project_page(
         request,
         member,
         "work/my_work.html",
         tab="work",
-        page=page_of(request, rows),
+        page=page,
+        rows=[(row, sent_back.get(row["document"])) for row in page],
+        sent_back=out.count(),
         unfinished=queue.open_claims(member.pk).count(),
         untouched=set(queue.untouched_claims(member).values_list("document", flat=True)),
         progress=queue.own_progress(member),
@@ -71,6 +79,23 @@ def give_back(request: HttpRequest, document_id: int) -> HttpResponse:
     member, row = access_document(request, document_id)
     queue.give_back(member, row.pk)
     return redirect("project", row.project_id)
+
+
+@require_safe
+def sent_back(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.CURATOR)
+    page = page_of(request, sending_back.sent_back_in(member))
+    return project_page(request, member, "work/sent_back.html", page=page, tab="comments")
+
+
+@require_POST
+def withdraw_sent_back(request: HttpRequest, document_id: int) -> HttpResponse:
+    member, row = access_document(request, document_id, Role.CURATOR)
+    try:
+        sending_back.withdraw(row, access_author(member, request.POST.get("as")))
+    except Conflict as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("sent-back", row.project_id)
 
 
 @require_safe

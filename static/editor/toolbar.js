@@ -4,6 +4,7 @@
 /** @import { Store } from "./store.js" */
 import { explain, isSignedOut } from "./api.js";
 import { counted, part } from "./dom.js";
+import { showSentBack } from "./sent_back.js";
 
 // The server stops counting the documents that wait at this many.
 const MOST_COUNTED = 1000;
@@ -39,6 +40,7 @@ export function showToolbar(editor) {
   const { skipped } = store.payload;
   part("finished").hidden = !store.work.finished;
   part("skipped").hidden = !skipped || store.work.finished;
+  showSentBack(store.payload);
   const { comments } = store.work;
   write("comment-count", comments.size ? String(comments.size) : "");
   if (readOnly) return;

@@ -93,6 +93,7 @@
  * @property {string} author
  * @property {number} revision
  * @property {boolean} skipped
+ * @property {{sender: string, comment: string} | null} sent_back
  * @property {AnnotationSet[]} annotations
  * @property {AnnotationSet[]} suggestions
  * @property {Record<string, string[]>} rejected

@@ -20,7 +20,8 @@ NEEDS = {
         project next scheme editor give-back earlier later guidelines api-guidelines
         api-project api-next api-document api-edits api-finish api-skip api-history layer
         export-scheme api-scheme api-work api-give-back""",
-    "curator": """comments dashboard dashboard-layer documents api-documents api-agreement
+    "curator": """sent-back withdraw api-sent-back api-send-back
+        comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export

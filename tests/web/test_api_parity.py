@@ -22,6 +22,8 @@ CALLS = {
         POST tokens-preview, POST tokens""",
     "documents": "GET documents",
     "comments": "GET comments",
+    "sent-back": "GET sent-back",
+    "withdraw": "DELETE send-back",
     "search": "GET search, GET search-count, GET relabellings",
     "inconsistencies": "GET inconsistencies",
     "preview-relabelling": "POST relabellings",
