@@ -13,17 +13,22 @@ from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.corpus.patterns import MAX_PATTERN_LENGTH, Pattern
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors, project_documents
-from annotator.models import Author, StoredDocument, StoredSet
+from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.search.occurrences import OCCURRENCES
 from annotator.search.query import Cursor, Query
 from annotator.search.words import words_pattern
-from annotator.work.queue import partial_gold
 
 NO_SPLIT = "none"
+# Gold may be finished in one layer while another waits for a curator.
+_GOLD_DRAFT = Q(
+    Exists(Answer.objects.filter(set=OuterRef("pk"), finished=False)),
+    author__kind="gold",
+    finished=True,
+)
 # What each state asks of an annotation set.
 _STATES = {
-    "open": ("Begun, not finished", Q(finished=False, skipped=False)),
-    "finished": ("Finished", Q(finished=True)),
+    "open": ("Begun, not finished", Q(finished=False, skipped=False) | _GOLD_DRAFT),
+    "finished": ("Finished", Q(finished=True) & ~_GOLD_DRAFT),
     "skipped": ("Skipped", Q(skipped=True)),
     "flagged": ("Flagged", Q(comments__icontains='"kind": "flag"')),
     "commented": ("Commented on", Q(comments__isnull=False)),
@@ -154,12 +159,7 @@ class FilterForm(forms.Form):
         if fields["split"]:
             documents = documents.filter(split=fields["split"].replace(NO_SPLIT, ""))
         if state in _STATES:
-            wanted = _STATES[state][1]
-            if state == "open":
-                wanted |= partial_gold(member.project)
-            elif state == "finished":
-                wanted &= ~partial_gold(member.project)
-            return documents.filter(Exists(theirs.filter(wanted)))
+            return documents.filter(Exists(theirs.filter(_STATES[state][1])))
         if not member.curates or (fields["author"] and state != "new"):
             documents = documents.filter(Exists(theirs))
         if state == "new":

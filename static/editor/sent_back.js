@@ -8,6 +8,8 @@ let shown = null;
 
 /** @param {Payload} payload */
 export function showSentBack(payload) {
+  // It counts as finished meanwhile, but its author has something to do.
+  if (payload.sent_back) part("finished").hidden = true;
   if (payload === shown) return;
   shown = payload;
   part("sent-back").hidden = !payload.sent_back;
