@@ -230,6 +230,9 @@ class StoredSet(Staged):
     opened_at = models.DateTimeField(null=True)
     edited_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    # For gold: the curator who is adjudicating it, so that it is handed to no other until then.
+    held_by = models.ForeignKey(Author, models.SET_NULL, null=True, related_name="+")
+    held_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

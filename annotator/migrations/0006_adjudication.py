@@ -32,6 +32,21 @@ class Migration(migrations.Migration):
             name="decided_by",
             field=models.TextField(blank=True, default=""),
         ),
+        migrations.AddField(
+            model_name="storedset",
+            name="held_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotator.author",
+            ),
+        ),
+        migrations.AddField(
+            model_name="storedset",
+            name="held_until",
+            field=models.DateTimeField(null=True),
+        ),
         migrations.CreateModel(
             name="SendBack",
             fields=[

@@ -15,7 +15,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from annotator.corpus.authors import GOLD, METHOD, by_method, is_method
-from annotator.corpus.document import AnnotationSet, Document, Relation, Span, text_hash
+from annotator.corpus.document import AnnotationSet, Document, Span, text_hash
 from annotator.corpus.editing import has_constraints, unmet
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer, unpack_answer
@@ -81,14 +81,14 @@ def store_aggregates(
 ) -> dict[int, dict[str, Outcome]]:
     """Make each of a few hundred `works` the gold of its document, in one transaction.
 
-    `layers` is one layer, or a span layer and relation layers on it. Returns what became of each
+    `layers` is one layer, or a span layer and layers that join it. Returns what became of each
     answer, by the document's id and the layer's name.
     """
     scheme, decided_by = project.scheme, by_method(method)
     gold = Author.objects.get(project=project, kind=GOLD)
     for layer in layers:
-        if layer.kind == "chain" or any(one not in layers for one in scheme.with_joined(layer)):
-            raise InputError(f"{layer.name!r} can be stored only as relations with their spans")
+        if any(one not in layers for one in scheme.with_joined(layer)):
+            raise InputError(f"{layer.name!r} can be stored only with the spans that it joins")
     layers = sorted(layers, key=lambda one: one.kind != "span")
     made = {pk: _Aggregate(work, layers) for pk, work in works.items()}
     documents = project_documents(project).filter(pk__in=made)
@@ -163,7 +163,9 @@ class _Aggregate:
     def __init__(self, work: AnnotationSet, layers: Sequence[Layer]) -> None:
         self.layers = [layer for layer in layers if layer.name in work.layer_names()]
         self._finished = {layer.name for layer in self.layers if work.has_finished(layer.name)}
-        self._work = work = replace(work, spans=dict(work.spans), relations=dict(work.relations))
+        self._work = work = replace(
+            work, spans=dict(work.spans), relations=dict(work.relations), chains=dict(work.chains)
+        )
         ids: dict[str | int, str] = {}
         for layer in self.layers:
             if layer.kind == "span":
@@ -172,8 +174,8 @@ class _Aggregate:
                 ids = {
                     old.id: new.id for old, new in zip(spans, work.spans[layer.name], strict=True)
                 }
-            elif layer.kind == "relation":
-                work.relations[layer.name] = _joined(work.relations[layer.name], layer, ids)
+            elif layer.joins:
+                _rejoin(work, work, layer, ids)
         self._contents = {layer.id: pack_answer(work, layer) for layer in self.layers}
 
     def check(self, document: Document) -> None:
@@ -199,7 +201,7 @@ class _Aggregate:
         return fitted
 
     def _on_stored(self, spans: bytes, joined: Layer, layer: Layer) -> bytes:
-        """The relations between the stored spans. Empty unless those are the ones aggregated."""
+        """The answer, joining the stored spans. Empty unless those are the ones aggregated."""
         stored = AnnotationSet(GOLD)
         unpack_answer(spans, joined, stored)
         ids: dict[str | int, str] = {
@@ -207,7 +209,7 @@ class _Aggregate:
         }
         if ids.keys() != {one.id for one in self._work.spans[joined.name]}:
             return b""
-        stored.relations[layer.name] = _joined(self._work.relations[layer.name], layer, ids)
+        _rejoin(self._work, stored, layer, ids)
         return pack_answer(stored, layer)
 
 
@@ -218,13 +220,19 @@ def _span_id(span: Span, layer: Layer) -> str:
     return f"{span.start}-{span.end}-{layer.ids[span.label]}{gaps}"
 
 
-def _joined(links: list[Relation], layer: Layer, ids: Mapping[str | int, str]) -> list[Relation]:
+def _rejoin(
+    work: AnnotationSet, into: AnnotationSet, layer: Layer, ids: Mapping[str | int, str]
+) -> None:
+    """Copy an answer, pointing at spans by their new `ids`. Tokens have none, and stay."""
+    if layer.kind == "chain":
+        into.chains[layer.name] = [[ids[one] for one in chain] for chain in work.chains[layer.name]]
+        return
     joined = []
-    for link in links:
+    for link in work.relations[layer.name]:
         source, target = (ids[end] if ids else end for end in (link.source, link.target))
         link_id = text_hash(f"{source} {target} {layer.ids[link.label]}")[:12]
         joined.append(replace(link, source=source, target=target, id=link_id))
-    return joined
+    into.relations[layer.name] = joined
 
 
 def _obstacle(now: _Gold, is_retokenized: bool) -> Outcome | None:

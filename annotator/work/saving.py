@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 
 from django.utils import timezone
 
+from annotator.corpus.authors import is_method
 from annotator.corpus.editing import Editing, layers_involved, retired_in, unmet
 from annotator.corpus.edits import Edit, EditRefused
 from annotator.corpus.errors import InputError
@@ -80,6 +81,11 @@ class _Batch:
             if content != answer.content or is_claimed:
                 answer.content, answer.decided_by = content, decided_by
                 answer.save(update_fields=["content", "decided_by"] if answer.pk else None)
+        # To turn something down is a decision too, which no method may then overrule.
+        for kept in filter(None, (answers.get(layer.id) for layer in named)):
+            if is_method(kept.decided_by):
+                kept.decided_by = decided_by
+                kept.save(update_fields=["decided_by"])
         # Finished work always meets the constraints, so a correction that breaks one reopens it.
         # A layer that was begun since is a draft, which leaves the others finished.
         corrected = [one for one in changed if one.id in answers and answers[one.id].finished]

@@ -67,7 +67,7 @@ def test_relations_go_with_the_spans_that_they_joined(first, cleo):
     assert starts(gold_of(cleo, first)) == ([0, 11], [(0, 11)])
     store(first, spans={"entity": [ADA]})
     assert starts(gold_of(cleo, first)) == ([0], None)
-    with pytest.raises(InputError, match="with their spans"):
+    with pytest.raises(InputError, match="with the spans"):
         store(first, relations={"link": []})
 
 
@@ -90,6 +90,22 @@ def test_spans_stay_under_a_curators_chain(start, admin):
     assert store(document, spans={"entity": [ADA]}) == {"entity": "decided"}
     assert withdraw(document, "entity") == {"withdrawn": 1, "kept": 1}
     assert starts(gold_of(admin, document)) == ([0, 11], None)
+
+
+def test_chains_and_relations_between_tokens_are_stored(start, admin):
+    arcs = {"name": "arcs", "kind": "relation", "joins": "tokens", "labels": ["dep"]}
+    document = start(LAYERS[1], {"name": "same", "kind": "chain", "joins": "entity"}, arcs)
+    store(document, spans=BOTH["spans"], chains={"same": [["a", "b"]]})
+    store(document, relations={"arcs": [{"source": 1, "target": 0, "label": "dep"}]})
+    work = gold_of(admin, document)
+    assert work["chains"]["same"] == [[one["id"] for one in work["spans"]["entity"]]]
+    assert [(one["source"], one["target"]) for one in work["relations"]["arcs"]] == [(1, 0)]
+
+
+def test_a_curator_who_has_only_turned_something_down_has_decided(first, cleo):
+    store(first, spans={"entity": []}, finished=False)
+    cleo.edit(first, {"op": "reject", "layer": "entity", "id": "x/0"}, query=GOLD)
+    assert store(first, spans={"entity": [ADA]}) == {"entity": "decided"}
 
 
 def test_relations_join_a_curators_spans_where_those_are_the_same(first, cleo):

@@ -120,7 +120,12 @@ BY_NAME = {
     "StoredRule": "project layer label",
     "ModelVersion": "author layer label_ids",
 }
-LEFT_OUT = {"Project": "scheme_version demo whole", "StoredDocument": "tokens_job", "*": "id job"}
+LEFT_OUT = {
+    "Project": "scheme_version demo whole",
+    "StoredDocument": "tokens_job",
+    "StoredSet": "held_by held_until",
+    "*": "id job",
+}
 TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling"}
 
 

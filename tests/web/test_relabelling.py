@@ -57,7 +57,8 @@ def test_hits_are_previewed_relabelled_and_put_back(project, gold, admin, cleo):
     assert cleo.call(f"relabellings/{made['id']}/start/").status_code == 400
 
     assert run(cleo, made, "undo") == ("Put back the label of 2 annotations.", {})
-    assert admin.export(project) == before
+    undone, decided = admin.export(project), b',"decided_by":{"entity":"cleo"}'
+    assert (undone.count(decided), undone.replace(decided, b"")) == (2, before)
     assert cleo.call(f"relabellings/{made['id']}/undo/").status_code == 400
 
 
