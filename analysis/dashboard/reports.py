@@ -1,15 +1,14 @@
 """Load what each report needs of a project, and no more, and hand it to the measures."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
 
 from analysis import measures
+from analysis.loading import load_answers
 from annotator.corpus.authors import GOLD
-from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import project_authors, project_documents, read_documents
+from annotator.documents.reading import project_authors, project_documents
 from annotator.models import Answer, Author, Project, StoredSet
 
 
@@ -64,14 +63,11 @@ def people_progress(project: Project) -> list[tuple[Author, int, int]]:
 
 
 def measurable_layers(project: Project) -> list[Layer]:
-    return [layer for layer in project.scheme.layers if measures.can_measure(layer)]
+    return list(project.scheme.layers)
 
 
 def agreement(project: Project, layer: Layer) -> measures.Agreement:
-    people = project_authors(project).filter(kind="person")
-    # Only spans are measured against the text, for their token-level kappa.
-    columns = ("text", "tokens", "sentences") if layer.kind == "span" else ()
-    return measures.agreement(_documents(project, layer, [people], columns), layer)
+    return measures.study(load_answers(project, layer, tokens=True)).report()
 
 
 def dependent_answers(project: Project, layer: Layer) -> int:
@@ -84,33 +80,18 @@ def model_scores(project: Project, layer: Layer) -> list[tuple[Author, measures.
     """Each model's score against gold, newest model first."""
     authors = project_authors(project)
     has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
-    gold = authors.filter(kind=GOLD)
+    gold = authors.get(kind=GOLD)
 
-    def cases(model: Author) -> Iterator[tuple[Document, AnnotationSet, AnnotationSet]]:
-        for document in _documents(project, layer, [gold, authors.filter(pk=model.pk)]):
-            reference, predicted = document.work_of(GOLD), document.work_of(str(model))
-            if reference and predicted:
-                yield document, reference, predicted
+    def score(model: Author) -> measures.Score:
+        with_gold = _answers(layer, authors.filter(kind=GOLD)).values("set__document")
+        documents = project_documents(project).filter(pk__in=with_gold)
+        return measures.score_answers(
+            load_answers(project, layer, authors=[gold, model], documents=documents)
+        )
 
-    models = authors.filter(pk__in=has_layer).order_by("-pk")
-    return [(model, measures.score(cases(model), layer)) for model in models]
+    models = authors.filter(pk__in=has_layer).order_by("-pk") if measures.can_score(layer) else ()
+    return [(model, score(model)) for model in models]
 
 
 def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
     return Answer.objects.filter(layer=layer.id, finished=True, set__author__in=authors)
-
-
-def _documents(
-    project: Project, layer: Layer, groups: list[QuerySet[Author]], columns: Sequence[str] = ()
-) -> Iterator[Document]:
-    """The groups' work, on the documents where someone from each has finished the layer."""
-    documents = project_documents(project)
-    for authors in groups:
-        documents = documents.filter(pk__in=_answers(layer, authors).values("set__document"))
-    return read_documents(
-        project,
-        documents=documents,
-        authors=[author for authors in groups for author in authors],
-        layers=project.scheme.with_joined(layer),
-        columns=("name", *columns),
-    )

@@ -1,9 +1,11 @@
 """Agreement between people, and scores of predictions against gold. See docs/measures.md."""
 
-from analysis.measures.alignment import can_measure
-from analysis.measures.reliability import agreement
+from analysis.measures.answers import Answers
+from analysis.measures.collecting import gather_answers
 from analysis.measures.report import Agreement, Figure, LabelScore, Pair, Score
-from analysis.measures.scoring import score
+from analysis.measures.scoring import can_score, score, score_answers
+from analysis.measures.studies import agreement, study
+from analysis.measures.studies.base import Study
 from analysis.measures.wording import MEANINGS, REASONS, TITLES
 
 __all__ = [
@@ -11,11 +13,16 @@ __all__ = [
     "REASONS",
     "TITLES",
     "Agreement",
+    "Answers",
     "Figure",
     "LabelScore",
     "Pair",
     "Score",
+    "Study",
     "agreement",
-    "can_measure",
+    "can_score",
+    "gather_answers",
     "score",
+    "score_answers",
+    "study",
 ]

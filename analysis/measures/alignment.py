@@ -1,128 +1,108 @@
-"""What the items of each kind of layer are, and what each author answered for them.
+"""The ways to see answers as items, with the category that each author put each item in."""
 
-An alignment takes some annotation sets on one document and gives a row for each. The rows are
-equally long, and a column is one item. Agreement and scores read nothing else.
-"""
+import numpy as np
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable, Sequence
-from operator import itemgetter
-from typing import Any, NamedTuple
-
-from annotator.corpus.document import AnnotationSet, Document, Span
-from annotator.corpus.errors import InputError
-from annotator.corpus.kinds.spans import span_identity
-from annotator.corpus.scheme import Layer
-from annotator.corpus.tokenizer import Range
-
-# A label, a sorted tuple of labels (empty for "nothing applies"), or None where there is no answer.
-Category = str | tuple[str, ...] | None
-Rows = Sequence[Sequence[Category]]
-Align = Callable[[Document, Sequence[AnnotationSet], Layer], Rows]
-
-_start, _end = itemgetter(0), itemgetter(1)
+from analysis.measures.answers import MISSING, NOTHING, Answers, Category
+from analysis.measures.counting import Ints, along, distinct, members, owners
+from analysis.measures.marks import Marks
+from analysis.measures.table import Grid, Table
+from annotator.corpus.document import Attributes
+from annotator.corpus.scheme import Attribute
 
 
-class Alignment(NamedTuple):
-    """The two ways to see a layer. A kind has either or both."""
-
-    # Items that exist whatever people do, each put in a category: chance can be estimated.
-    categories: Align | None = None
-    # Items that exist because somebody marked them: each author has the mark or lacks it.
-    marks: Align | None = None
-    # The name of the agreement on marks, where that is the headline.
-    f1: str = ""
+def category_table(answers: Answers) -> Table:
+    """An item is a token, or a document. A document's labels are one category together."""
+    if answers.layer.kind == "token":
+        grid = Grid(answers, answers.counts[answers.first_answer])
+        return grid.table(answers.label, answers.labels)
+    grid = Grid(answers, np.ones(len(answers.documents), int))
+    return grid.table(*_labelled(grid, answers.answer, answers.label, NOTHING))
 
 
-def can_measure(layer: Layer) -> bool:
-    return layer.kind in _ALIGNMENTS
+def token_table(answers: Answers) -> Table:
+    """An item is a token, and its category the labels of the spans that touch it.
+
+    Tokens between the same two edges of spans are alike, and so share a column.
+    """
+    pieces = answers.in_tokens
+    assert pieces
+    every, document = np.arange(len(pieces.lengths)), pieces.document[pieces.answer]
+    start, end = along(document, pieces.start), along(document, pieces.end)
+    edges = np.unique(
+        np.concatenate([start, end, along(every, 0 * every), along(every, pieces.lengths)])
+    )
+    # A document's last edge begins a column of no tokens.
+    weights = np.diff(edges, append=0)
+    sizes = np.bincount(edges >> 32, minlength=len(every))
+    weights[np.cumsum(sizes) - 1] = 0
+
+    grid, first = Grid(answers, sizes), np.searchsorted(edges, start)
+    covered = np.searchsorted(edges, end) - first
+    cells = members(grid.cell(first, pieces.answer), covered)
+    return grid.table(*_labelled(grid, cells, np.repeat(pieces.label, covered), NOTHING), weights)
 
 
-def alignment_of(layer: Layer) -> Alignment:
-    if not can_measure(layer):
-        raise InputError(f"{layer.name!r} is a {layer.kind} layer, which has no measures")
-    if layer.kind == "document" and layer.multiple:
-        return Alignment(_label_sets, _label_marks)
-    return _ALIGNMENTS[layer.kind]
+def place_table(marks: Marks) -> Table:
+    """An item is a place that someone marked. Only those who marked it have given it a category."""
+    answers = marks.answers
+    example, place = distinct(marks.document, *(one[marks.example] for one in marks.places))
+    grid = Grid(answers, np.bincount(marks.document[example], minlength=len(answers.documents)))
+    cells = grid.cell(place[marks.mark], marks.holder)
+    return grid.table(*_labelled(grid, cells, marks.label[marks.mark], MISSING))
 
 
-def _tags(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    rows = [work.tags[layer.name] for work in works]
-    for work, row in zip(works, rows, strict=True):
-        if len(row) != len(rows[0]):
-            raise InputError(
-                f"{works[0].author} has {len(rows[0])} tags in {layer.name!r} and {work.author} "
-                f"has {len(row)}: both must tag the same tokens",
-                f"document {document.name!r}",
-            )
-    return rows
+def shared_ends_table(marks: Marks) -> Table:
+    """An item is a relation. Only those who marked both its ends could have made it."""
+    answers, spans = marks.answers, marks.answers.spans
+    assert spans
+    mark = owners(marks.finishers)
+    answer = members(answers.first_answer[marks.document], marks.finishers)
+    people = len(answers.authors)
+    held = spans.identity * people + spans.author[spans.answer]
+    ends = (end[marks.example][mark] * people + answers.author[answer] for end in marks.places)
+    lacks_one = ~np.logical_and(*(np.isin(end, held) for end in ends))
+    codes = marks.codes.copy()
+    codes[marks.grid.cell(mark, answer)[lacks_one]] = MISSING
+    return marks.grid.table(codes, answers.labels)
 
 
-def _single_labels(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    return [work.labels[layer.name][:1] or [()] for work in works]
+def attribute_table(marks: Marks, attribute: Attribute) -> Table:
+    """An item is a span or relation, and its category the value that those who made it gave."""
+    answers = marks.answers
+    applies = np.array([attribute.applies_to(str(label)) for label in answers.labels])
+    rows = np.flatnonzero(applies[answers.label])
+    values = [_value(one, attribute) for one in answers.attributes[rows]]
+    numbers = {one: n for n, one in enumerate([None, (), *sorted(set(values) - {()})])}
+    given = np.array([numbers[value] for value in values], int)
+    codes = marks.grid.filled(MISSING, len(numbers))
+    # Of a repeated mark's values, the highest stands, whichever came first.
+    cells = marks.grid.cell(marks.of_annotation[rows], answers.answer[rows])
+    np.maximum.at(codes, cells, given.astype(codes.dtype))
+    return marks.grid.table(codes, list(numbers))
 
 
-def _label_sets(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    return [[tuple(sorted(set(work.labels[layer.name])))] for work in works]
+def _value(attributes: Attributes | None, attribute: Attribute) -> str | tuple[()]:
+    value = (attributes or {}).get(attribute.name, "")
+    if attribute.kind == "yes_no" and not (attribute.required and value == ""):
+        # A box that was never ticked says no.
+        return "yes" if value else "no"
+    if type(value) in (int, float):
+        return repr(float(value)).removesuffix(".0")
+    return str(value) or ()
 
 
-def _label_marks(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    return _side_by_side([{label: label for label in work.labels[layer.name]} for work in works])
-
-
-def _spans(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    answers = [work.spans[layer.name] for work in works]
-    return _side_by_side([{span_identity(span): span.label for span in spans} for spans in answers])
-
-
-def _span_tokens(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    tokens, _ = document.tokenize()
-    return [_labels_touching(tokens, work.spans[layer.name]) for work in works]
-
-
-def _labels_touching(tokens: list[Range], spans: list[Span]) -> list[tuple[str, ...]]:
-    """For each token, the labels of the spans that share a character with it."""
-    row: list[tuple[str, ...]] = [()] * len(tokens)
-    pieces = [(span.label, start, end) for span in spans for start, end in span.pieces]
-    reached: dict[str, int] = {}
-    # Sorted, so that a token meets its labels in order and each of them once.
-    for label, start, end in sorted(pieces):
-        first = bisect_right(tokens, start, reached.get(label, 0), key=_end)
-        reached[label] = past = bisect_left(tokens, end, first, key=_start)
-        for token in range(first, past):
-            row[token] += (label,)
-    return row
-
-
-def _relations(document: Document, works: Sequence[AnnotationSet], layer: Layer) -> Rows:
-    return _side_by_side([_relation_marks(work, layer) for work in works])
-
-
-def _relation_marks(work: AnnotationSet, layer: Layer) -> dict[Hashable, str]:
-    # Ids mean nothing outside their own set, so an end is known by the span that it names.
-    spans = {span.id: span_identity(span) for span in work.spans.get(layer.joins, ())}
-    marks: dict[Hashable, str] = {}
-    for link in work.relations[layer.name]:
-        ends: list[Any] = [
-            end if isinstance(end, int) else spans[end] for end in (link.source, link.target)
-        ]
-        if (label := layer.by_name.get(link.label)) and label.symmetric:
-            ends.sort()
-        marks[*ends, link.label] = link.label
-    return marks
-
-
-def _side_by_side(answers: list[dict[Hashable, str]]) -> Rows:
-    """A column for each distinct mark, holding its label for the authors who made it."""
-    marks: dict[Hashable, str] = {}
-    for answer in answers:
-        marks |= answer
-    return [[answer.get(mark, ()) for mark in marks] for answer in answers]
-
-
-_ALIGNMENTS = {
-    "token": Alignment(_tags),
-    "document": Alignment(_single_labels),
-    "span": Alignment(_span_tokens, _spans, "span_f1"),
-    "relation": Alignment(None, _relations, "relation_f1"),
-}
+def _labelled(grid: Grid, cell: Ints, label: Ints, otherwise: int) -> tuple[Ints, list[Category]]:
+    """Each cell's code, and what the codes stand for, when a cell may be given several labels."""
+    names = grid.answers.labels
+    example, _ = distinct(cell, label)
+    cell, label = cell[example], label[example]
+    cells, first, sizes = np.unique(cell, return_index=True, return_counts=True)
+    several = sizes > 1
+    bounds = zip(first[several].tolist(), (first + sizes)[several].tolist(), strict=True)
+    labels = label.tolist() if several.any() else []
+    sets = [tuple(labels[start:end]) for start, end in bounds]
+    numbers = {one: n for n, one in enumerate(sorted(set(sets)), len(names))}
+    codes = grid.filled(otherwise, len(names) + len(numbers))
+    codes[cell] = label
+    codes[cells[several]] = [numbers[one] for one in sets]
+    return codes, [*names, *(tuple(str(names[code]) for code in one) for one in numbers)]

@@ -19,7 +19,7 @@ def alpha(votes: Votes, distance: Distance) -> Numbers:
         counts = block.votes.astype(float)
         return distance.within(block.cells, counts, counts) / np.maximum(block.answers - 1, 1)
 
-    cells, counts = votes.per_category(lambda block: block.votes)
+    cells, counts = votes.cells, votes.counts
     observed = series(votes.per_document(disagreement))
     return _alpha(observed, distance.across(cells, counts, counts), series(cells.by_group(counts)))
 
@@ -36,10 +36,10 @@ def ordinal_alpha(votes: Votes, places: Ints) -> Numbers:
             f"ordinal alpha takes at most {MAX_ORDINAL_LEVELS:,} different labels, and this layer "
             f"uses {levels - 1:,}: give it the interval scale"
         )
-    cells, counts = votes.per_category(lambda block: block.votes)
+    cells, counts = votes.cells, votes.counts
     keys = cells.group.astype(np.int64) * levels + level_of[cells.category]
     order = np.argsort(keys)
-    keys, counts = keys[order], counts[order].astype(float)
+    keys, counts = keys[order], counts[order]
     cells = Cells(*np.divmod(keys, levels), votes.documents, levels)
     totals = cells.by_category(counts)
 
@@ -47,7 +47,7 @@ def ordinal_alpha(votes: Votes, places: Ints) -> Numbers:
     a, b = level_of[a], level_of[b]
     everywhere = _RankGaps(a, b, weight, levels).across(cells, counts, counts)
     # That still counts the clashes in the document left out, at the ranks that remain.
-    remaining = _mid_ranks(totals)[cells.category] - _mid_ranks(counts)
+    remaining = mid_ranks(totals)[cells.category] - mid_ranks(counts)
     rank_a, rank_b = (remaining[np.searchsorted(keys, document * levels + end)] for end in (a, b))
     own = sums(document, weight * (rank_a - rank_b) ** 2, votes.documents)
     observed = everywhere - joined([np.zeros(1), own])
@@ -60,11 +60,20 @@ def ordinal_alpha(votes: Votes, places: Ints) -> Numbers:
     return _alpha(observed, 2 * answers * spread, answers)
 
 
+def yes_no_alpha(yes: Numbers, clashes: Numbers, answers: Numbers) -> Numbers:
+    """The series of alpha on one label against all else, from each document's sums.
+
+    An item that `v` of its `m` answers gave the label has v (m - v) / (m - 1) `clashes`.
+    """
+    answers, yes = series(answers), series(yes)
+    return _alpha(series(clashes), yes * (answers - yes), answers)
+
+
 def _alpha(observed: Numbers, expected: Numbers, answers: Numbers) -> Numbers:
     return 1 - ratio(observed * (answers - 1), expected)
 
 
-def _mid_ranks(counts: Numbers, axis: int = 0) -> Numbers:
+def mid_ranks(counts: Numbers, axis: int = 0) -> Numbers:
     ranks: Numbers = np.cumsum(counts, axis) - counts / 2
     return ranks
 
@@ -76,7 +85,7 @@ def _clashes(votes: Votes) -> list[Numbers]:
         left, right = block.cells.pairs()
         item, category = block.cells.group[left], block.cells.category
         weight = 2.0 * block.votes[left] * block.votes[right] / (block.answers[item] - 1)
-        document = block.documents[block.document[item]]
+        document = block.block.documents[block.block.document[item]]
         parts.append((document, category[left], category[right], weight))
     return [joined(part[column] for part in parts) for column in range(4)]
 
@@ -90,7 +99,7 @@ class _RankGaps(Distance):
     def __init__(self, a: Ints, b: Ints, weight: Numbers, levels: int) -> None:
         links = sums(a * levels + b, weight, levels**2).reshape(levels, levels)
         links = links + links.T
-        self._table = _mid_ranks(_mid_ranks(np.diag(links.sum(axis=0)) - links), axis=1)
+        self._table = mid_ranks(mid_ranks(np.diag(links.sum(axis=0)) - links), axis=1)
 
     def between(self, a: Ints, b: Ints) -> Numbers:
         return self._table[a, b]

@@ -25,14 +25,11 @@ def by_document(table: Table) -> Confusions:
 
 
 class Pairing:
-    """The pairs of authors who share a document, numbered in the order of their names.
-
-    Each document's rows must be in the order of their authors' names.
-    """
+    """The pairs of authors who share a document, numbered in the order of their names."""
 
     def __init__(self, table: Table) -> None:
-        names = table.authors
-        self._people = len(names)
+        names = table.answers.authors
+        self._author, self._people = table.answers.author, len(names)
         meetings = joined(
             self._keys(block, row).ravel()
             for block in table.blocks
@@ -44,7 +41,7 @@ class Pairing:
         ]
 
     def confusions(self, table: Table) -> Confusions:
-        """Each pair's confusions in any table of the same annotation sets."""
+        """Each pair's confusions in any table of the same answers."""
 
         def numbers(block: Block, row: int) -> Ints:
             return np.searchsorted(self._found, self._keys(block, row))
@@ -52,7 +49,8 @@ class Pairing:
         return Confusions(_compare(table, numbers), len(self.names), len(table.categories))
 
     def _keys(self, block: Block, row: int) -> Ints:
-        keys: Ints = block.authors[row] * self._people + block.authors[row + 1 :]
+        authors = self._author[block.answers[row:]]
+        keys: Ints = authors[0] * self._people + authors[1:]
         return keys
 
 
@@ -66,6 +64,6 @@ def _compare(table: Table, groups_of: Callable[[Block, int], Ints]) -> Iterator[
             keys = np.repeat(local.reshape(-1, len(block.sizes)) * size**2, block.sizes, axis=1)
             keys += block.codes[row].astype(np.int64) * size
             keys += block.codes[row + 1 :]
-            found, items = tally(keys, len(met) * size**2)
+            found, items = tally(keys, len(met) * size**2, block.weights)
             group, first, second = np.unravel_index(found, (len(met), size, size))
             yield np.array([met[group], first, second, items])

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.measures.alignment import Category
+from analysis.measures.answers import Category
 from analysis.measures.counting import Cells, Ints, Numbers, sums
 from analysis.measures.figures import reduced
-from analysis.measures.scales import numbers_of
-from annotator.corpus.scheme import Layer
 
 _DISTANCES_AT_ONCE = 1 << 16
 
@@ -32,14 +30,17 @@ class Distance(ABC):
             distances[some] = self.between(some[:, None], used) @ totals[used]
         return distances
 
+    def to_group(self, cells: Cells, x: Numbers) -> Numbers:
+        """Each cell's summed distance to the answers in its group."""
+        left, right = cells.pairs()
+        apart, size = self.between(cells.category[left], cells.category[right]), len(x)
+        others = sums(left, x[right] * apart, size) + sums(right, x[left] * apart, size)
+        total: Numbers = others + x * self.between(cells.category, cells.category)
+        return total
+
     def within(self, cells: Cells, x: Numbers, y: Numbers) -> Numbers:
         """The sum inside each group."""
-        left, right = cells.pairs()
-        apart = self.between(cells.category[left], cells.category[right])
-        meetings = x[left] * y[right] + x[right] * y[left]
-        same = cells.by_group(x * y * self.between(cells.category, cells.category))
-        total: Numbers = same + sums(cells.group[left], meetings * apart, cells.groups)
-        return total
+        return cells.by_group(x * self.to_group(cells, y))
 
     def across(self, cells: Cells, x: Numbers, y: Numbers) -> Numbers:
         """The series of the sum over all documents together, where a group is a document."""
@@ -61,20 +62,24 @@ class Nominal(Distance):
         others: Numbers = totals.sum() - totals
         return others
 
-    def within(self, cells: Cells, x: Numbers, y: Numbers) -> Numbers:
-        all_x = cells.by_group(x)
-        all_y = all_x if y is x else cells.by_group(y)
-        different: Numbers = all_x * all_y - cells.by_group(x * y)
-        return different
+    def to_group(self, cells: Cells, x: Numbers) -> Numbers:
+        others: Numbers = cells.by_group(x)[cells.group] - x
+        return others
 
 
-class Interval(Distance):
-    def __init__(self, categories: Sequence[Category], layer: Layer) -> None:
-        self.values = numbers_of(categories, layer)
+class Linear(Distance):
+    def __init__(self, values: Numbers) -> None:
+        """`values` is each category's number."""
+        self.values = values.astype(float)
 
     def between(self, a: Ints, b: Ints) -> Numbers:
-        squares: Numbers = np.square(self.values[a] - self.values[b])
-        return squares
+        gaps: Numbers = np.abs(self.values[a] - self.values[b])
+        return gaps
+
+
+class Interval(Linear):
+    def between(self, a: Ints, b: Ints) -> Numbers:
+        return np.square(super().between(a, b))
 
 
 class Ratio(Interval):
@@ -87,7 +92,7 @@ class Masi(Distance):
     """Passonneau's (2006) distance between sets: one minus Jaccard's overlap times monotonicity."""
 
     def __init__(self, categories: Sequence[Category]) -> None:
-        sets = [category or () for category in categories]
+        sets = [(one,) if isinstance(one, str) else one or () for one in categories]
         bits = {label: bit for bit, label in enumerate({label for one in sets for label in one})}
         self._sizes = np.array([len(one) for one in sets], np.int32)
         self._words = np.zeros((len(bits) // 64 + 1, len(sets)), np.uint64)

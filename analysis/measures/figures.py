@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from analysis.measures.counting import Numbers
+from analysis.measures.counting import Ints, Numbers, sums
 from analysis.measures.report import Figure
 
 MIN_DOCUMENTS = 10
@@ -48,11 +48,16 @@ def figures(values: Numbers, reasons: str | Numbers) -> list[Figure]:
     ]
 
 
-def estimate(values: Numbers, reason: str, lowest: float = -1.0) -> Figure:
-    """The figure for a series, with its 95% interval where that means something."""
-    [figure] = figures(values[:1], reason)
-    value, documents = figure.value, len(values) - 1
-    if value is None or abs(value) >= 1 or documents < MIN_DOCUMENTS:
+def estimate(values: Numbers, reason: str, bearing: int, lowest: float = -1.0) -> Figure:
+    """The figure for a series, with its 95% interval where that means something.
+
+    `bearing` is how many of the documents hold any of what is measured.
+    """
+    if math.isnan(values[0]):
+        return Figure(None, undefined=reason)
+    value, documents = float(np.round(values[0], _PLACES)) + 0.0, len(values) - 1
+    figure = Figure(value)
+    if abs(value) >= 1 or bearing < MIN_DOCUMENTS:
         return figure
     error = math.sqrt((documents - 1) * values[1:].var())
     # Either the measure rests on one document, or the documents show no spread to go by.
@@ -63,9 +68,33 @@ def estimate(values: Numbers, reason: str, lowest: float = -1.0) -> Figure:
     return Figure(value, max(low, lowest), high)
 
 
-def share(values: Numbers, reason: str) -> Figure:
+def share(values: Numbers, reason: str, bearing: int) -> Figure:
     """The figure for a series that cannot be negative."""
-    return estimate(values, reason, lowest=0.0)
+    return estimate(values, reason, bearing, lowest=0.0)
+
+
+def proportion(above: Numbers, below: Numbers, reason: str = "no_annotations") -> Figure:
+    """The figure for a ratio of two sums, given each document's part of them."""
+    return share(ratio(series(above), series(below)), reason, int(np.count_nonzero(below)))
+
+
+def proportions(
+    group: Ints, groups: int, above: Numbers, below: Numbers, reason: str, *, kappa: bool = False
+) -> list[Figure]:
+    """A proportion, or one minus it as a `kappa`, for each group of documents' parts."""
+    values = ratio(sums(group, above, groups), sums(group, below, groups))
+    found = figures(1 - values if kappa else values, reason)
+    order, sizes = np.argsort(group, kind="stable"), np.bincount(group, minlength=groups)
+    bearing, ends = sums(group, below > 0, groups).astype(int), np.cumsum(sizes)
+    for one in np.flatnonzero(bearing >= MIN_DOCUMENTS).tolist():
+        own = order[ends[one] - sizes[one] : ends[one]]
+        values = ratio(series(above[own]), series(below[own]))
+        found[one] = (
+            estimate(1 - values, reason, bearing[one])
+            if kappa
+            else share(values, reason, bearing[one])
+        )
+    return found
 
 
 def t_quantile(freedom: int) -> float:

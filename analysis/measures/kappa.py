@@ -3,7 +3,7 @@
 import numpy as np
 
 from analysis.measures.counting import Numbers
-from analysis.measures.distances import NOMINAL
+from analysis.measures.distances import NOMINAL, Distance
 from analysis.measures.figures import ratio, series
 from analysis.measures.margins import Margins
 from analysis.measures.votes import BlockVotes, Votes
@@ -17,31 +17,35 @@ def observed_agreement(votes: Votes) -> Numbers:
         shares: Numbers = pairs / np.maximum(block.answers * (block.answers - 1.0), 1)
         return shares
 
-    return ratio(series(votes.per_document(agreeing)), series(votes.items))
+    compared = votes.per_document(lambda block: block.answers > 1)
+    return ratio(series(votes.per_document(agreeing)), series(compared))
 
 
 def fleiss_kappa(votes: Votes, observed: Numbers) -> Numbers:
     """The series of Fleiss' (1971) kappa. Items weigh the same, however many answered them."""
-    cells, shares = votes.per_category(lambda block: block.votes / block.answers[block.cells.group])
-    return _kappa(observed, series(votes.items), NOMINAL.across(cells, shares, shares))
+    return 1 - ratio(1 - observed, _differing_by_chance(votes))
 
 
-def cohen_kappa(documents: Margins) -> Numbers:
-    """The series of Cohen's (1960) kappa, from two people's margins in each document."""
-    cells, first, second, both = documents
-    items = series(cells.by_group(first))
-    observed = ratio(series(cells.by_group(both)), items)
-    return _kappa(observed, items, NOMINAL.across(cells, first, second))
+def gwet_ac1(votes: Votes, categories: int) -> Numbers:
+    """The series of Gwet's (2008) AC1. Items with one answer must be among the `votes`."""
+    chance = _differing_by_chance(votes) / max(categories - 1, 1)
+    return 1 - ratio(1 - observed_agreement(votes), (1 - chance) * (categories > 1))
 
 
-def pair_kappas(pairs: Margins) -> tuple[Numbers, Numbers]:
-    """Each pair's Cohen's kappa and observed agreement."""
-    cells, first, second, both = pairs
-    items = cells.by_group(first)
-    observed = ratio(cells.by_group(both), items)
-    return _kappa(observed, items, NOMINAL.within(cells, first, second)), observed
+def cohen_kappa(documents: Margins, distance: Distance = NOMINAL) -> Numbers:
+    """The series of Cohen's (1960, 1968) kappa, from two people's margins in each document."""
+    cells, first, second, _, apart = documents
+    observed = series(cells.by_group(apart)) * series(cells.by_group(first))
+    return 1 - ratio(observed, distance.across(cells, first, second))
 
 
-def _kappa(observed: Numbers, items: Numbers, differing: Numbers) -> Numbers:
-    """`differing` counts the disagreements when every item's answer meets every item's."""
-    return 1 - ratio((1 - observed) * items**2, differing)
+def pair_kappas(pairs: Margins, distance: Distance = NOMINAL) -> Numbers:
+    cells, first, second, _, apart = pairs
+    observed = cells.by_group(apart) * cells.by_group(first)
+    return 1 - ratio(observed, distance.within(cells, first, second))
+
+
+def _differing_by_chance(votes: Votes) -> Numbers:
+    """The series of the chance that answers to two items drawn at random differ."""
+    shares = votes.per_category(lambda block: block.votes / block.answers[block.cells.group])
+    return ratio(NOMINAL.across(votes.cells, shares, shares), series(votes.items) ** 2)

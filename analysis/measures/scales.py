@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.measures.alignment import Category
+from analysis.measures.answers import Category
 from analysis.measures.counting import Ints, Numbers
 from annotator.corpus.scheme import Layer
 

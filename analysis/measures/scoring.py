@@ -3,40 +3,87 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
-from analysis.measures.alignment import alignment_of
+from analysis.measures.alignment import category_table
+from analysis.measures.answers import MISSING, NOTHING, Answers
+from analysis.measures.collecting import Collector
+from analysis.measures.comparisons import AGREED, BOUNDARY, LABEL
 from analysis.measures.confusions import by_document
-from analysis.measures.counting import Numbers
+from analysis.measures.counting import Numbers, sums
 from analysis.measures.f1 import f1
 from analysis.measures.figures import figures, ratio, reduced, series, share
 from analysis.measures.margins import Margins, margins
-from analysis.measures.report import LabelScore, Score
-from analysis.measures.table import Table, TableBuilder
+from analysis.measures.marks import Marks
+from analysis.measures.matching import compare_marks
+from analysis.measures.report import Figure, LabelScore, RelaxedScore, Score
+from analysis.measures.table import Table
 from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
+
+
+def can_score(layer: Layer) -> bool:
+    return layer.kind != "chain"
 
 
 def score(cases: Iterable[tuple[Document, AnnotationSet, AnnotationSet]], layer: Layer) -> Score:
     """How well `layer` was predicted. A case is a document, its gold and the prediction."""
-    alignment = alignment_of(layer)
-    align = alignment.marks or alignment.categories
-    assert align
-    builder = TableBuilder()
-    for document, *works in cases:
-        builder.add(("gold", "predicted"), align(document, works, layer))
-    table = builder.build()
-    counts = margins(by_document(table), second_may_be_missing=True)
+    collector = Collector(layer)
+    for number, (document, gold, predicted) in enumerate(cases):
+        collector.add_document(number, document, (gold, predicted), ("gold", "predicted"))
+    return score_answers(collector.build())
+
+
+def score_answers(answers: Answers) -> Score:
+    """As `score`, for the answers of two authors. The first by name is gold."""
+    layer, answers = answers.layer, answers.shared()
+    if not can_score(layer):
+        raise InputError(f"{layer.name!r} is a {layer.kind} layer, which has no scores")
+    marks = Marks(answers) if layer.takes_attributes or layer.multiple else None
+    table = marks.table() if marks else category_table(answers)
+    counts = margins(by_document(table), (NOTHING, MISSING))
     by_group = counts.cells.by_group
 
     gold, predicted, correct = (series(by_group(row)) for row in counts.labelled())
     scores = {}
-    if not alignment.marks:
+    if not marks:
         scores["accuracy"] = ratio(series(by_group(counts.both)), series(by_group(counts.first)))
     scores |= _matching(gold, predicted, correct) | {"macro_f1": _macro_f1(counts)}
-    reason = "no_predictions" if gold[0] else "no_annotations" if table.documents else "no_overlap"
-    measures = {name: share(values, reason) for name, values in scores.items()}
+    measures = _estimates(scores, gold, by_group(counts.first))
     totals = int(gold[0]), int(predicted[0]), int(correct[0])
-    return Score(layer.name, table.documents, *totals, measures, _label_scores(table, counts))
+    report = Score(layer.name, table.documents, *totals, measures, _label_scores(table, counts))
+    return replace(report, relaxed=_relaxed(marks)) if marks and layer.kind == "span" else report
+
+
+def _estimates(scores: dict[str, Numbers], gold: Numbers, items: Numbers) -> dict[str, Figure]:
+    reason = "no_predictions" if gold[0] else "no_annotations" if len(items) else "no_overlap"
+    bearing = int(np.count_nonzero(items))
+    return {name: share(values, reason, bearing) for name, values in scores.items()}
+
+
+def _relaxed(marks: Marks) -> dict[str, RelaxedScore]:
+    """The looser ways to match of SemEval-2013 task 9.1."""
+    rows = compare_marks(marks, pivot=0)
+
+    def total(wanted: Numbers) -> Numbers:
+        return series(sums(rows.document, rows.count * wanted, len(marks.answers.documents)))
+
+    gold, predicted = total(rows.first > NOTHING), total(rows.second > NOTHING)
+    bounded = total((rows.kind == AGREED) | (rows.kind == LABEL))
+    ways = {
+        "exact": (bounded, 0 * gold),
+        "partial": (bounded, total(rows.kind == BOUNDARY)),
+        "type": (total(rows.first == rows.second), 0 * gold),
+    }
+    return {
+        way: RelaxedScore(
+            int(correct[0]),
+            int(partial[0]),
+            _estimates(_matching(gold, predicted, correct + partial / 2), gold, marks.grid.sizes),
+        )
+        for way, (correct, partial) in ways.items()
+    }
 
 
 def _matching(gold: Numbers, predicted: Numbers, correct: Numbers) -> dict[str, Numbers]:

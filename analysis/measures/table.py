@@ -1,17 +1,12 @@
 """Aligned answers as compact arrays, in blocks small enough to count within the cache."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
-from analysis.measures.alignment import Category, Rows
-from analysis.measures.counting import Ints
+from analysis.measures.answers import Answers, Category
+from analysis.measures.counting import Ints, members, owners, starts
 
-# The codes of no answer, and of the answer that nothing applies. Labels have higher ones.
-MISSING, NOTHING = 0, 1
 BLOCK_ANSWERS = 1 << 18
 
 
@@ -23,69 +18,64 @@ class Block(NamedTuple):
     """
 
     codes: Ints  # rows x items
-    authors: Ints  # rows x documents
-    sizes: Ints  # the items in each document
-    documents: Ints  # each document's number in the table
+    # For each document: its answers (rows x documents), its items, and its number in the table.
+    answers: Ints
+    sizes: Ints
+    documents: Ints
+    # For each item: its document in the block and, where it stands for several alike, how many.
+    document: Ints
+    weights: Ints | None
 
 
 class Table(NamedTuple):
+    answers: Answers
     blocks: list[Block]
     # What each code stands for.
     categories: list[Category]
-    # In order of name.
-    authors: list[str]
-    documents: int
+
+    @property
+    def documents(self) -> int:
+        return len(self.answers.documents)
 
 
-class _Waiting(NamedTuple):
-    """A block being filled. It is flat, as a list per document busies the garbage collector."""
+class Grid:
+    """A cell for each item and each answer on its document, all in one row: answer after answer.
 
-    rows: list[list[Category]]
-    authors: list[str]
-    sizes: list[int]
+    Items are numbered through all the documents, in their order.
+    """
 
+    def __init__(self, answers: Answers, sizes: Ints) -> None:
+        """`sizes` is the number of items in each document."""
+        self.answers, self.sizes = answers, sizes
+        self.first_item = starts(sizes)
+        self._first_cell = starts(sizes[answers.document])
 
-class TableBuilder:
-    def __init__(self) -> None:
-        self._codes: dict[Category, int] = defaultdict(
-            count(NOTHING + 1).__next__, {None: MISSING, (): NOTHING}
-        )
-        self._authors: dict[str, int] = defaultdict(count().__next__)
-        self._blocks: list[Block] = []
-        self._documents = 0
-        self._waiting: dict[int, _Waiting] = {}
+    def filled(self, code: int, categories: int) -> Ints:
+        return np.full(self.sizes @ self.answers.finishers, code, np.min_scalar_type(categories))
 
-    def add(self, authors: Sequence[str], rows: Rows) -> None:
-        """Take one document."""
-        height = len(rows)
-        if height not in self._waiting:
-            self._waiting[height] = _Waiting([[] for _ in rows], [], [])
-        waiting = self._waiting[height]
-        for long_row, row in zip(waiting.rows, rows, strict=True):
-            long_row += row
-        waiting.authors.extend(authors)
-        waiting.sizes.append(len(rows[0]))
-        if height * len(waiting.rows[0]) >= BLOCK_ANSWERS:
-            self._pack(height)
+    def cell(self, item: Ints, answer: Ints) -> Ints:
+        """The index of the cell that holds each answer's code for an item of its document."""
+        return self._first_cell[answer] + item - self.first_item[self.answers.document[answer]]
 
-    def build(self) -> Table:
-        for height in list(self._waiting):
-            self._pack(height)
-        names = sorted(self._authors)
-        ranks = np.argsort([self._authors[name] for name in names])
-        blocks = [block._replace(authors=ranks[block.authors]) for block in self._blocks]
-        return Table(blocks, list(self._codes), names, self._documents)
+    def table(self, codes: Ints, categories: list[Category], weights: Ints | None = None) -> Table:
+        finishers, blocks, done = self.answers.finishers, [], 0
+        order = np.argsort(finishers, kind="stable")
+        filling = starts((self.sizes * finishers)[order]) // BLOCK_ANSWERS
+        cuts = np.flatnonzero(np.diff(filling) | np.diff(finishers[order])) + 1
+        for documents in np.split(order, cuts) if len(order) else ():
+            blocks.append(self._block(documents, done, codes, weights))
+            done += len(documents)
+        return Table(self.answers, blocks, categories)
 
-    def _pack(self, height: int) -> None:
-        rows, names, sizes = self._waiting.pop(height)
-        codes = np.fromiter(map(self._codes.__getitem__, chain.from_iterable(rows)), np.int32)
-        authors = np.fromiter(map(self._authors.__getitem__, names), np.int64)
-        self._blocks.append(
-            Block(
-                codes.astype(np.min_scalar_type(len(self._codes))).reshape(height, -1),
-                authors.reshape(-1, height).T,
-                np.array(sizes),
-                self._documents + np.arange(len(sizes)),
-            )
-        )
-        self._documents += len(sizes)
+    def _block(self, documents: Ints, done: int, codes: Ints, weights: Ints | None) -> Block:
+        sizes, height = self.sizes[documents], self.answers.finishers[documents[0]]
+        answers = self.answers.first_answer[documents] + np.arange(height)[:, None]
+        cells, step = members(self._first_cell[answers[0]], sizes), np.repeat(sizes, sizes)
+        rows = np.empty((height, len(cells)), codes.dtype)
+        for row in rows:
+            codes.take(cells, out=row, mode="clip")
+            cells += step
+        if weights is not None:
+            weights = weights[members(self.first_item[documents], sizes)]
+        numbers = done + np.arange(len(documents))
+        return Block(rows, answers, sizes, numbers, owners(sizes).astype(np.int32), weights)

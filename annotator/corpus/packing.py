@@ -1,6 +1,7 @@
 """One layer of one annotation set as the bytes that the database stores."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 
@@ -15,9 +16,14 @@ def pack_answer(work: AnnotationSet, layer: Layer) -> bytes:
     return msgspec.msgpack.encode((packed, work.confidence.get(layer.name)))
 
 
+def packed_part(content: bytes | memoryview) -> Any:
+    """A stored answer as its kind packed it."""
+    return msgspec.msgpack.decode(content)[0]
+
+
 def packed_labels(content: bytes | memoryview, layer: Layer) -> Iterable[int]:
     """The ids of the labels in a stored answer."""
-    return KINDS[layer.kind].label_ids(msgspec.msgpack.decode(content)[0])
+    return KINDS[layer.kind].label_ids(packed_part(content))
 
 
 def unpack_answer(content: bytes | memoryview, layer: Layer, work: AnnotationSet) -> None:

@@ -1,5 +1,6 @@
 """Penn-style tokens and sentences, as offsets into a text."""
 
+import re
 from bisect import bisect_left
 from itertools import pairwise
 
@@ -33,6 +34,13 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+# No token reaches over, or looks past, a space that follows ASCII other than a full stop.
+_SAFE_SPACE = re.compile(r" (?<=[!-\-/-~] )")
+
+
+def split_stretches(text: str) -> list[str]:
+    """The text cut at single spaces, into parts that have the same tokens alone as within it."""
+    return _SAFE_SPACE.split(text)
 
 
 def split_tokens(text: str) -> list[Range]:

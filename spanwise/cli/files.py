@@ -128,7 +128,7 @@ def agree(inputs: list[Path], layer: str | None, as_json: bool, **reading: Any) 
     if len(set(names)) < len(names):
         names = [str(path) for path in inputs]
     corpus = _read(inputs, reading, [author_name("person", name) for name in names])
-    chosen = choose_layer(filter(measures.can_measure, corpus.scheme.layers), layer)
+    chosen = choose_layer(corpus.scheme.layers, layer)
     print_agreement(measures.agreement(corpus.documents, chosen), as_json)
 
 

@@ -28,7 +28,7 @@ def score_files(
     targets = _pair_layers(_layers_of(author, predicted), scheme)
     fitting = [one for one in scheme.layers if one.name in targets.values()]
     layer = choose_layer(
-        filter(measures.can_measure, fitting), targets.get(layer_name or "", layer_name)
+        filter(measures.can_score, fitting), targets.get(layer_name or "", layer_name)
     )
     mapping = {name: Destination(target) for name, target in targets.items()}
     cases = []

@@ -2,7 +2,7 @@
 
 import random
 
-from analysis.measures import agreement, score
+from analysis.measures import agreement, gather_answers, score, study
 from annotator.corpus.document import AnnotationSet, Document, Relation, Span
 from annotator.corpus.scheme import Label, Layer
 
@@ -17,6 +17,8 @@ def layer_of(kind, labels=(), **options):
 TAGS, SINGLE, SPANS = layer_of("token"), layer_of("document"), layer_of("span")
 SETS = layer_of("document", multiple=True)
 RELATIONS = layer_of("relation", [Label("knows", symmetric=True)], joins="ends")
+CHAINS = layer_of("chain", joins="ends")
+TREES = layer_of("relation", joins="tokens", tree="from_root")
 
 
 def tagged(author, tags):
@@ -37,6 +39,21 @@ def linked(author, answer):
     spans = [Span(*span, f"{author}-{n}") for n, span in enumerate(answer["spans"])]
     links = [Relation(spans[a].id, spans[b].id, label) for a, b, label in answer["relations"]]
     return AnnotationSet(author, spans={"ends": spans}, relations={"layer": links})
+
+
+def chained(author, chains):
+    """A mention is a number, which is also where it is."""
+    spans = [Span(n, n + 1, "M", f"{author}-{n}") for chain in chains for n in chain]
+    ids = [[f"{author}-{n}" for n in chain] for chain in chains]
+    return AnnotationSet(author, spans={"ends": spans}, chains={"layer": ids})
+
+
+def attached(author, links):
+    return AnnotationSet(author, relations={"layer": [Relation(*link) for link in links]})
+
+
+def studied(documents, layer):
+    return study(gather_answers(documents, layer, tokens=True))
 
 
 def document(make, answers, text=TEXT):
@@ -93,13 +110,24 @@ def _tags(rng, size):
 
 def _spans(rng, size):
     starts = [start for start in range(size) if rng.random() < 0.6]
-    return [(start, start + rng.choice([1, 1, 4]), rng.choice("AAAB")) for start in starts]
+    return [(2 * n, 2 * n + rng.choice([1, 1, 4]), rng.choice("AAAB")) for n in starts]
 
 
 def _relations(rng, size):
     spans = [(n * 4, n * 4 + rng.choice([1, 1, 1, 3]), "A") for n in range(3)]
     links = [(*rng.sample(range(3), 2), rng.choice(["knows", "likes"])) for _ in range(size)]
     return {"spans": spans, "relations": links}
+
+
+def _chains(rng, size):
+    chains = [[], [], []]
+    for mention in range(size + 3):
+        chains[mention % 2 if rng.random() < 0.7 else rng.randrange(3)].append(mention)
+    return chains
+
+
+def _tree(rng, size):
+    return [(rng.choice([0, 0, n // 2]), n, rng.choice("aab")) for n in range(size)]
 
 
 def _rating(rng, size):
@@ -117,6 +145,8 @@ DESIGNS = {
     "interval tags": (layer_of("token", scale="interval"), tagged, _tags),
     "spans": (SPANS, marked, _spans),
     "relations": (RELATIONS, linked, _relations),
+    "trees": (TREES, attached, _tree),
+    "chains": (CHAINS, chained, _chains),
     "label sets": (SETS, labelled, _set),
     **{
         scale: (layer_of("document", range(12), scale=scale), labelled, _rating)

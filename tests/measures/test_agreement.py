@@ -11,26 +11,26 @@ from analysis.measures import (
     REASONS,
     TITLES,
     agreement,
-    can_measure,
+    can_score,
     margins,
     score,
     table,
 )
 from analysis.measures.alpha import MAX_ORDINAL_LEVELS
-from annotator.corpus.document import AnnotationSet, Document, Relation
+from analysis.measures.wording import PAPERS, citations
+from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from tests.measures.builders import (
     DESIGNS,
     RELATIONS,
-    SINGLE,
     SPANS,
     TAGS,
     alpha_of,
     as_cases,
+    attached,
     document,
     items_as_documents,
     items_as_tokens,
-    labelled,
     layer_of,
     linked,
     marked,
@@ -42,6 +42,10 @@ from tests.measures.builders import (
 )
 
 
+def scores_of(corpus, layer):
+    return [score(as_cases(corpus), layer)] if can_score(layer) else []
+
+
 def together(*works):
     return [Document(text="", annotations=list(works))]
 
@@ -50,12 +54,31 @@ def test_the_report_as_json():
     report = agreement([document(tagged, [["POS"] * 3] * 2)], TAGS)
     undefined = {"value": None, "undefined": "no_variation"}
     pair = {"cohen_kappa": undefined, "observed_agreement": {"value": 1.0}}
+    others = ("fleiss_kappa", "krippendorff_alpha", "scott_pi", "gwet_ac1")
+    measures = pair | dict.fromkeys(others, undefined)
+    with_rest = {"kappa_with_rest": undefined, "observed_agreement": {"value": 1.0}}
     assert msgspec.to_builtins(report) == {
         "layer": "layer",
         "documents": 1,
         "annotators": 2,
         "items": 3,
-        "measures": pair | {"fleiss_kappa": undefined, "krippendorff_alpha": undefined},
+        "measures": measures,
+        "counts": {name: {"items": 3, "unit": "token"} for name in measures},
+        "comparisons": {"agreed": 3, "missed": 0, "boundary": 0, "label": 0},
+        "attributes": [],
+        "labels": [
+            {
+                "label": "POS",
+                "annotations": 6,
+                "compared": 6,
+                "measures": {"krippendorff_alpha": undefined},
+            }
+        ],
+        "confusions": [{"a": "POS", "b": "POS", "count": 3}],
+        "people": [
+            {"author": name, "finished": 1, "documents": 1, "measures": with_rest}
+            for name in ("p0", "p1")
+        ],
         "pairs": [{"a": "p0", "b": "p1", "documents": 1, "measures": pair}],
     }
 
@@ -69,6 +92,8 @@ def test_the_report_as_json():
         ("label sets", 3, "krippendorff_alpha"),
         ("spans", 2, "span_f1"),
         ("relations", 3, "relation_f1"),
+        ("trees", 3, "relation_f1"),
+        ("chains", 3, "chain_f1"),
     ],
 )
 def test_the_headline_comes_first_and_every_measure_is_explained(design, people, headline):
@@ -76,7 +101,14 @@ def test_the_headline_comes_first_and_every_measure_is_explained(design, people,
     names = list(agreement(corpus, layer).measures)
     assert names[0] == headline
     assert ("cohen_kappa" in names) == (people == 2)
-    assert {*names, *score(as_cases(corpus), layer).measures} <= TITLES.keys() & MEANINGS.keys()
+    names += [name for one in scores_of(corpus, layer) for name in one.measures]
+    assert set(names) <= TITLES.keys() & MEANINGS.keys()
+    assert {key for name in names for key in citations(name, layer, people)} <= PAPERS.keys()
+
+
+def test_unitizing_alpha_leads_where_spans_are_long():
+    corpus = [document(marked, [[(0, 20, "Claim")], [(2, 20, "Claim")]])]
+    assert list(agreement(corpus, SPANS).measures)[:2] == ["unitizing_alpha", "span_f1"]
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -99,7 +131,12 @@ def test_order_changes_nothing(design):
     for one in corpus:
         shuffle(one.annotations)
         for work in one.annotations:
-            for answer in (*work.spans.values(), *work.relations.values(), *work.labels.values()):
+            for answer in (
+                *work.spans.values(),
+                *work.relations.values(),
+                *work.labels.values(),
+                *work.chains.values(),
+            ):
                 shuffle(answer)
     assert agreement(iter(corpus), layer) == before
 
@@ -107,13 +144,13 @@ def test_order_changes_nothing(design):
 @pytest.mark.parametrize("design", DESIGNS)
 def test_the_size_of_blocks_changes_nothing(design, monkeypatch):
     layer, corpus = random_corpus(design, people=4, documents=40)
-    before = agreement(corpus, layer), score(as_cases(corpus), layer)
+    before = agreement(corpus, layer), scores_of(corpus, layer)
     monkeypatch.setattr(table, "BLOCK_ANSWERS", 12)
     monkeypatch.setattr(margins, "_ENTRIES_AT_ONCE", 3)
-    assert (agreement(corpus, layer), score(as_cases(corpus), layer)) == before
+    assert (agreement(corpus, layer), scores_of(corpus, layer)) == before
 
 
-@pytest.mark.parametrize("design", ["tags", "spans", "relations"])
+@pytest.mark.parametrize("design", ["tags", "ordinal", "spans", "relations", "chains"])
 def test_a_pair_depends_on_that_pair_alone(design):
     layer, corpus = random_corpus(design, people=4)
     for pair in agreement(corpus, layer).pairs:
@@ -138,8 +175,11 @@ def test_nearly_empty_corpora_give_a_sound_figure_or_a_reason(design, shapes, se
         document(make, [answer(rng, size) for _ in range(people)], "w " * 3 * size)
         for people, size in shapes
     ]
-    agreed, scores = agreement(corpus, layer), score(as_cases(corpus), layer)
-    for part in (agreed, *agreed.pairs, scores, *scores.labels):
+    agreed = agreement(corpus, layer)
+    parts = [agreed, *agreed.pairs, *agreed.people, *agreed.labels]
+    for scores in scores_of(corpus, layer):
+        parts += [scores, *scores.labels, *scores.relaxed.values()]
+    for part in parts:
         for figure in part.measures.values():
             assert figure.undefined in REASONS if figure.value is None else figure.value <= 1
             assert figure.low is None or -1 <= figure.low <= figure.value <= figure.high <= 1
@@ -223,39 +263,28 @@ def test_a_tokens_category_is_the_set_of_labels_that_touch_it():
     ]
     tags = [["A", "AB", "A", "B", "-"], ["A", "AB", "-", "-", "A"]]
     found = values(agreement([document(marked, spans, "aa bb cc dd ee")], SPANS))
-    assert found.pop("span_f1") == 0
-    assert found == values(agreement([document(tagged, tags)], TAGS))
-
-
-def test_only_span_documents_with_two_people_are_tokenized():
-    alone, both = document(marked, [[]]), document(marked, [[], []])
-    tags, labels = document(tagged, ["x", "x"]), document(labelled, [1, 1])
-    for documents, layer in ([alone, both], SPANS), ([tags], TAGS), ([labels], SINGLE):
-        agreement(documents, layer)
-    assert [one for one in (alone, both, tags, labels) if one.tokens] == [both]
+    as_tags = values(agreement([document(tagged, tags)], TAGS))
+    assert found["span_f1"] == 0
+    for name in ("cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "observed_agreement"):
+        assert found[name] == as_tags[name]
 
 
 def test_relations_between_tokens():
-    def links(author, answer):
-        return AnnotationSet(author, relations={"layer": [Relation(*link) for link in answer]})
-
     answers = [[(0, 1, "knows"), (0, 2, "likes")], [(1, 0, "knows"), (2, 0, "likes")]]
-    report = agreement([document(links, answers)], replace(RELATIONS, joins="tokens"))
-    assert (report.items, values(report)) == (3, {"relation_f1": 0.5})
+    report = agreement([document(attached, answers)], replace(RELATIONS, joins="tokens"))
+    assert (report.items, values(report)["relation_f1"]) == (3, 0.5)
 
 
 def test_a_relations_ends_must_have_the_same_labels():
     answers = [
         {"spans": [(0, 1, "A"), (2, 3, label)], "relations": [(0, 1, "likes")]} for label in "AB"
     ]
-    assert values(agreement([document(linked, answers)], RELATIONS)) == {"relation_f1": 0}
+    assert values(agreement([document(linked, answers)], RELATIONS))["relation_f1"] == 0
 
 
-def test_chains_are_refused():
-    assert can_measure(TAGS)
-    assert not can_measure(layer_of("chain"))
+def test_chains_are_not_scored():
     with pytest.raises(InputError, match="chain layer"):
-        agreement([], layer_of("chain"))
+        score([], layer_of("chain"))
 
 
 def test_too_many_ordinal_labels_are_refused():

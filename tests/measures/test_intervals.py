@@ -23,14 +23,14 @@ def assert_is_the_jackknife(measure, corpus):
         error = np.sqrt((count - 1) / count * np.sum((replicates - replicates.mean()) ** 2))
         reach = stats.t.ppf(0.975, count - 1) * error / (1 - figure.value**2)
         low, high = np.tanh(np.arctanh(figure.value) + np.array([-reach, reach]))
-        low = low if "kappa" in name or "alpha" in name else max(low, 0)
+        low = low if any(part in name for part in ("kappa", "alpha", "pi", "ac1")) else max(low, 0)
         assert (figure.low, figure.high) == pytest.approx((low, high), abs=1e-6), name
 
 
 @pytest.mark.parametrize("people", [2, 5])
 @pytest.mark.parametrize("design", DESIGNS)
 def test_agreement_intervals_match_recomputing_without_each_document(design, people):
-    layer, corpus = random_corpus(design, people)
+    layer, corpus = random_corpus(design, people, documents=30)
     assert_is_the_jackknife(lambda documents: agreement(documents, layer), corpus)
 
 

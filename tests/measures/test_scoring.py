@@ -64,7 +64,7 @@ def test_nothing_marked_on_either_side():
     assert set(reasons(scored(marked, [], [], SPANS)).values()) == {"no_annotations"}
 
 
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("design", [one for one in DESIGNS if one != "chains"])
 def test_no_cases(design):
     report = score([], DESIGNS[design][0])
     assert set(reasons(report).values()) == {"no_overlap"}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.edits import Edit
@@ -13,6 +14,11 @@ from annotator.corpus.scheme import Layer
 
 Tags = list[str | None]
 _LABEL_ID = np.dtype("<u2")
+
+
+def tag_ids(packed: bytes) -> NDArray[np.uint16]:
+    """The label ids in a packed answer. 0 is no tag."""
+    return np.frombuffer(packed, _LABEL_ID)
 
 
 class TokenDraft(Draft[str | None]):
@@ -60,10 +66,10 @@ class TokenKind(Kind[str | None]):
         if layer.free_text:
             return list(packed)
         names = layer.names | {0: None}
-        return list(map(names.__getitem__, np.frombuffer(packed, _LABEL_ID).tolist()))
+        return list(map(names.__getitem__, tag_ids(packed).tolist()))
 
     def label_ids(self, packed: Any) -> Iterable[int]:
-        return cast(list[int], np.frombuffer(packed, _LABEL_ID).tolist())
+        return cast(list[int], tag_ids(packed).tolist())
 
     def unmet(self, layer: Layer, work: AnnotationSet, document: Document) -> Iterator[Unmet]:
         tags = work.tags[layer.name]
