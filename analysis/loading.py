@@ -50,7 +50,7 @@ def load_answers(
     counts = Q(finished=True, set__finished=True)
     if independent:
         # A frozen copy counts even if the work has been reopened since.
-        counts = Q(finished=True) & (Q(set__finished=True) | Q(independent__isnull=False))
+        counts |= Q(independent__isnull=False)
     rows = rows.annotate(held=Coalesce("independent", "content") if independent else F("content"))
     collector = Collector(layer)
     try:

@@ -67,7 +67,7 @@ def _relaxed(marks: Marks) -> dict[str, RelaxedScore]:
     rows = compare_marks(marks, pivot=0)
 
     def total(wanted: Numbers) -> Numbers:
-        return series(sums(rows.document, rows.count * wanted, len(marks.answers.documents)))
+        return series(sums(rows.document, rows.pairs * wanted, len(marks.answers.documents)))
 
     gold, predicted = total(rows.first > NOTHING), total(rows.second > NOTHING)
     bounded = total((rows.kind == AGREED) | (rows.kind == LABEL))
