@@ -1,57 +1,43 @@
-"""Time agreement and scores beside scikit-learn, statsmodels and `krippendorff`.
+"""Time the measures in memory beside nltk, scikit-learn, seqeval and `krippendorff`.
 
-    python benchmarks/measures.py [--times 10] [--spans corpus.jsonl.gz]
+    python benchmarks/measures.py [--times 10] [--alone]
 
-Our times run from documents in memory to the whole report: every measure, interval and pair.
-A peer is given integer arrays that are ready to use, and computes one measure without an interval.
+Each tool starts from its own form of the data, which is built before the clock starts, and each
+time is the best of three in processor time. `--alone` leaves the peers out.
 """
 
 import argparse
-import gzip
 import time
 from collections.abc import Callable
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
-import krippendorff
-import msgspec
 import numpy as np
-from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
-from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from analysis.measures import Agreement, agreement, score
-from analysis.measures.alignment import alignment_of
-from analysis.measures.confusions import Pairing
+from analysis.measures import Answers, gather_answers, score, study
 from analysis.measures.counting import Ints
-from analysis.measures.kappa import pair_kappas
-from analysis.measures.margins import margins
-from analysis.measures.table import Table, TableBuilder
-from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.scheme import Layer
 
 PEOPLE, TAGS, TOKENS_PER_DOCUMENT = 5, 45, 200
 WORKERS, CLASSES = 500, 5
+ENTITIES = ("PER", "LOC", "ORG", "MISC")
 # `krippendorff` builds items x labels x labels, and people x items, so it gets only this many.
 ITEMS_FOR_KRIPPENDORFF = 20_000
-PAIRS_FOR_SCIKIT_LEARN = 500
+PAIRS_FOR_SCIKIT_LEARN = 1000
 
 
 def timed(work: str, run: Callable[[], Any]) -> None:
     """Print the best of three runs, and the figure that they give."""
     seconds = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         figure = run()
-        seconds.append(time.perf_counter() - start)
-    print(f"  {work:<62}{min(seconds):8.3f} s   {figure:.6f}", flush=True)
+        seconds.append(time.process_time() - start)
+    print(f"  {work:<64}{min(seconds):8.3f} s   {figure:.6f}", flush=True)
 
 
-def alpha_of(report: Agreement) -> float | None:
-    return report.measures["krippendorff_alpha"].value
-
-
-def answers(items: int, labels: int) -> Ints:
+def noisy_labels(items: int, labels: int) -> Ints:
     """People x items. Labels follow Zipf's law, and one answer in ten is a guess."""
     rng = np.random.default_rng(0)
     weights = 1 / np.arange(1, labels + 1)
@@ -60,31 +46,19 @@ def answers(items: int, labels: int) -> Ints:
     return np.where(rng.random((PEOPLE, items)) < 0.1, guesses, truth)
 
 
-def table_of(documents: list[Document], layer: Layer) -> Table:
-    builder, align = TableBuilder(), alignment_of(layer).categories
-    assert align
-    for document in documents:
-        works = document.annotations
-        builder.add([work.author for work in works], align(document, works, layer))
-    return builder.build()
+def alpha(answers: Answers) -> float | None:
+    return study(answers).figure("krippendorff_alpha").value
 
 
-def mean_pair_kappa(table: Table) -> float:
-    return float(pair_kappas(margins(Pairing(table).confusions(table)))[0].mean())
+def mean_kappa(answers: Answers, most: int | None = None) -> float:
+    """Of the first pairs that have one. All are worked out."""
+    kappas = [pair.measures["cohen_kappa"].value for pair in study(answers).pairs()]
+    return float(np.mean([one for one in kappas if one is not None][:most]))
 
 
-def beside_krippendorff(documents: list[Document], layer: Layer, matrix: Any) -> None:
-    part = f"first {ITEMS_FOR_KRIPPENDORFF:,} items"
-    timed(f"spanwise: whole report, {part}", lambda: alpha_of(agreement(documents, layer)))
-    timed(
-        f"krippendorff: alpha, {part}",
-        lambda: krippendorff.alpha(matrix, level_of_measurement="nominal"),
-    )
-
-
-def dense_tags(tokens: int) -> None:
+def dense_tags(tokens: int, peers: bool) -> None:
     print(f"{tokens:,} tokens x {PEOPLE} people x {TAGS} tags")
-    codes, layer = answers(tokens, TAGS), Layer("pos", "token")
+    codes, layer = noisy_labels(tokens, TAGS), Layer("pos", "token")
     names = np.array([f"T{tag}" for tag in range(TAGS)], object)
     documents = [
         Document(
@@ -96,89 +70,119 @@ def dense_tags(tokens: int) -> None:
         )
         for part in np.split(codes, tokens // TOKENS_PER_DOCUMENT, axis=1)
     ]
+    answers = gather_answers(documents, layer)
+    timed("spanwise: alpha with its interval", lambda: alpha(answers))
     timed(
-        "spanwise: whole report (Fleiss' kappa shown)",
-        lambda: agreement(documents, layer).measures["fleiss_kappa"].value,
+        "spanwise: the same, from lists of strings", lambda: alpha(gather_answers(documents, layer))
     )
-    timed("statsmodels: Fleiss' kappa", lambda: fleiss_kappa(aggregate_raters(codes.T)[0]))
-    table = table_of(documents, layer)
-    timed("spanwise: all pairs' kappa, from arrays", lambda: mean_pair_kappa(table))
+    timed("spanwise: all pairs' kappa", lambda: mean_kappa(answers))
+    timed(
+        "spanwise: the whole report", lambda: study(answers).report().measures["fleiss_kappa"].value
+    )
+    if not peers:
+        return
+    from nltk.metrics.agreement import AnnotationTask
+    from sklearn.metrics import cohen_kappa_score
+
+    rows = enumerate(names[codes].tolist())
+    triples = [(person, item, tag) for person, tags in rows for item, tag in enumerate(tags)]
+    timed("nltk: alpha", AnnotationTask(triples).alpha)
+    timed("nltk: the same, from a list of triples", lambda: AnnotationTask(triples).alpha())
     timed(
         "scikit-learn: all pairs' kappa",
         lambda: np.mean([cohen_kappa_score(a, b) for a, b in combinations(codes, 2)]),
     )
-    cases = [(one, one.annotations[0], one.annotations[1]) for one in documents]
-    timed("spanwise: all scores", lambda: score(cases, layer).measures["macro_f1"].value)
-    timed(
-        "scikit-learn: macro F1",
-        lambda: precision_recall_fscore_support(codes[0], codes[1], average="macro")[2],
-    )
-    some = documents[: ITEMS_FOR_KRIPPENDORFF // TOKENS_PER_DOCUMENT]
-    beside_krippendorff(some, layer, codes[:, :ITEMS_FOR_KRIPPENDORFF])
 
 
-def sparse_labels(items: int) -> None:
+def sparse_labels(items: int, peers: bool) -> None:
     print(f"{items:,} documents x {PEOPLE} of {WORKERS} workers x {CLASSES} labels")
-    codes, layer = answers(items, CLASSES), Layer("label", "document")
+    codes, layer = noisy_labels(items, CLASSES), Layer("label", "document")
     rng = np.random.default_rng(1)
     teams = np.array([rng.choice(WORKERS, PEOPLE, replace=False) for _ in range(items)])
-    authors = [f"w{worker}" for worker in range(WORKERS)]
     documents = [
         Document(
             text="",
             annotations=[
-                AnnotationSet(authors[worker], labels={"label": [str(label)]})
+                AnnotationSet(str(worker), labels={"label": [str(label)]})
                 for worker, label in zip(team, labels, strict=True)
             ],
         )
         for team, labels in zip(teams.tolist(), codes.T.tolist(), strict=True)
     ]
-    timed("spanwise: whole report", lambda: alpha_of(agreement(documents, layer)))
-    pairs = agreement(documents, layer).pairs
-    some = [pair for pair in pairs if not pair.measures["cohen_kappa"].undefined]
-    some = some[:PAIRS_FOR_SCIKIT_LEARN]
+    answers = gather_answers(documents, layer)
+    pairs, some = study(answers).pairs(), answers.only(answers.on(range(ITEMS_FOR_KRIPPENDORFF)))
+    most = PAIRS_FOR_SCIKIT_LEARN
+    timed(f"spanwise: kappa for all {len(pairs):,} pairs", lambda: mean_kappa(answers, most))
+    timed(f"spanwise: alpha with its interval, first {len(some.documents):,}", lambda: alpha(some))
+    timed(
+        "spanwise: the whole report", lambda: study(answers).report().measures["fleiss_kappa"].value
+    )
+    if not peers:
+        return
+    import krippendorff
+    from sklearn.metrics import cohen_kappa_score
+
     columns = []
-    for pair in some:
-        a, b = (teams == authors.index(name) for name in (pair.a, pair.b))
+    for pair in [one for one in pairs if not one.measures["cohen_kappa"].undefined][:most]:
+        a, b = teams == int(pair.a), teams == int(pair.b)
         both = (a.any(axis=1) & b.any(axis=1))[:, None]
         columns.append((codes.T[a & both], codes.T[b & both]))
     timed(
-        f"scikit-learn: kappa for {len(some)} of the {len(pairs):,} pairs",
+        f"scikit-learn: kappa for {most:,} of the pairs",
         lambda: np.mean([cohen_kappa_score(a, b) for a, b in columns]),
     )
     matrix = np.full((WORKERS, ITEMS_FOR_KRIPPENDORFF), np.nan)
     first = np.arange(ITEMS_FOR_KRIPPENDORFF)
     matrix[teams[first].T, first] = codes[:, first]
-    beside_krippendorff(documents[:ITEMS_FOR_KRIPPENDORFF], layer, matrix)
+    timed(
+        f"krippendorff: alpha, first {ITEMS_FOR_KRIPPENDORFF:,}",
+        lambda: krippendorff.alpha(matrix, level_of_measurement="nominal"),
+    )
 
 
-def crowd_spans(path: Path, times: int) -> None:
-    with gzip.open(path) as file:
-        documents = [msgspec.json.decode(line, type=Document) for line in list(file) * times]
-    layer = Layer(next(iter(documents[0].annotations[0].spans)), "span")
-    print(f"{len(documents):,} documents of spans from {path.name}")
+def entities(tokens: int, per_document: int, peers: bool) -> None:
+    """An entity in every ten tokens. A fifth of the predictions are too long, or mislabelled."""
+    print(f"Entities in {tokens:,} tokens, {per_document} to a document")
+    rng, layer = np.random.default_rng(2), Layer("entity", "span")
+    shape = (2, tokens // per_document, per_document // 10)
+    sizes = rng.integers(1, 4, shape[1:]) + (rng.random(shape) < [[[0]], [[0.1]]])
+    labels = (rng.integers(4, size=shape[1:]) + (rng.random(shape) < [[[0]], [[0.1]]])) % 4
+    gold, predicted = (
+        [
+            [Span(10 * n, 10 * n + size, ENTITIES[label]) for n, (size, label) in enumerate(one)]
+            for one in side
+        ]
+        for side in np.stack([sizes, labels], axis=-1).tolist()
+    )
+    cases = [
+        (Document(text=""), *(AnnotationSet("", spans={"entity": spans}) for spans in both))
+        for both in zip(gold, predicted, strict=True)
+    ]
+    timed("spanwise: every score, with intervals", lambda: score(cases, layer).measures["f1"].value)
+    if not peers:
+        return
+    from seqeval.metrics import f1_score
 
-    def span_f1() -> float | None:
-        return agreement(documents, layer).measures["span_f1"].value
+    def as_tags(spans: list[Span]) -> list[str]:
+        tags = ["O"] * per_document
+        for span in spans:
+            tags[span.start : span.end] = [f"I-{span.label}"] * (span.end - span.start)
+            tags[span.start] = f"B-{span.label}"
+        return tags
 
-    def from_text() -> float | None:
-        for document in documents:
-            document.tokens = document.sentences = None
-        return span_f1()
-
-    timed("spanwise: whole report, tokenizing first", from_text)
-    timed("spanwise: whole report, tokens given", span_f1)
+    columns = [list(map(as_tags, side)) for side in (gold, predicted)]
+    timed("seqeval: F1", lambda: f1_score(*columns))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the measures beside other libraries.")
     parser.add_argument("--times", type=int, default=1, help="multiply the size of each input")
-    parser.add_argument("--spans", type=Path, help="gzipped Spanwise JSONL with one span layer")
+    parser.add_argument("--alone", action="store_true", help="leave the peers out")
     options = parser.parse_args()
-    dense_tags(1_000_000 * options.times)
-    sparse_labels(100_000 * options.times)
-    if options.spans:
-        crowd_spans(options.spans, options.times)
+    dense_tags(1_000_000 * options.times, not options.alone)
+    sparse_labels(100_000 * options.times, not options.alone)
+    for per_document in (200, 20):
+        entities(1_000_000 * options.times, per_document, not options.alone)
 
 
 if __name__ == "__main__":

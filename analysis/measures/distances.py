@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analysis.measures.answers import Category
-from analysis.measures.counting import Cells, Ints, Numbers, sums
+from analysis.measures.counting import Cells, Ints, Numbers, joined, members, owners, starts, sums
 from analysis.measures.figures import reduced
 
 _DISTANCES_AT_ONCE = 1 << 16
@@ -32,11 +32,15 @@ class Distance(ABC):
 
     def to_group(self, cells: Cells, x: Numbers) -> Numbers:
         """Each cell's summed distance to the answers in its group."""
-        left, right = cells.pairs()
-        apart, size = self.between(cells.category[left], cells.category[right]), len(x)
-        others = sums(left, x[right] * apart, size) + sums(right, x[left] * apart, size)
-        total: Numbers = others + x * self.between(cells.category, cells.category)
-        return total
+        sizes = np.bincount(cells.group, minlength=cells.groups)
+        first, met = starts(sizes)[cells.group], sizes[cells.group]
+        cuts = np.flatnonzero(np.diff(starts(met) // _DISTANCES_AT_ONCE)) + 1
+        totals = []
+        for some in np.split(np.arange(len(met)), cuts):
+            own, other = owners(met[some]), members(first[some], met[some])
+            apart = self.between(cells.category[some][own], cells.category[other])
+            totals.append(sums(own, x[other] * apart, len(some)))
+        return joined(totals)
 
     def within(self, cells: Cells, x: Numbers, y: Numbers) -> Numbers:
         """The sum inside each group."""
@@ -78,14 +82,29 @@ class Linear(Distance):
 
 
 class Interval(Linear):
+    """The square of the difference, whose sums follow from a group's first two moments."""
+
     def between(self, a: Ints, b: Ints) -> Numbers:
         return np.square(super().between(a, b))
 
+    def to_all(self, totals: Numbers) -> Numbers:
+        everything = Cells(np.zeros(len(totals), int), np.arange(len(totals)), 1, len(totals))
+        return self.to_group(everything, totals)
 
-class Ratio(Interval):
+    def to_group(self, cells: Cells, x: Numbers) -> Numbers:
+        # Measuring from an answer of the group's own gives exactly 0 where all are the same.
+        values, origins = self.values[cells.category], np.zeros(cells.groups)
+        origins[cells.group[x > 0]] = values[x > 0]
+        values = values - origins[cells.group]
+        count, first, second = (cells.by_group(x * values**n)[cells.group] for n in range(3))
+        squares: Numbers = count * values**2 - 2 * values * first + second
+        return squares
+
+
+class Ratio(Linear):
     def between(self, a: Ints, b: Ints) -> Numbers:
-        size = np.square(np.abs(self.values[a]) + np.abs(self.values[b]))
-        return super().between(a, b) / np.where(size > 0, size, 1)
+        size = np.abs(self.values[a]) + np.abs(self.values[b])
+        return np.square(super().between(a, b) / np.where(size > 0, size, 1))
 
 
 class Masi(Distance):

@@ -15,54 +15,74 @@ from analysis.measures.counting import (
     overlapping,
     owners,
     starts,
+    sums,
 )
 from analysis.measures.marks import Marks, is_symmetric
 
+_MEETINGS_AT_ONCE = 1 << 18
+
 
 class _Near(NamedTuple):
-    """Pairs of marks that could be two people's versions of one thing."""
+    """Pairs of marks that could be two people's versions of one thing. `left` is the earlier."""
 
     left: Ints
     right: Ints
     same_place: Numbers
 
+    def only(self, rows: Ints) -> "_Near":
+        return _Near(*(column[rows] for column in self))
+
 
 def compare_marks(marks: Marks, pivot: int | None) -> Comparisons:
-    start, end, near = (
-        _near_relations(marks) if marks.answers.layer.kind == "relation" else _near(marks)
-    )
-    near = _best_first(near, start, end, marks.label)
-    pair, left, right = _one_to_one(marks, *_meetings(marks, near, pivot))
-    everyone, makers = np.arange(len(marks.makers)), marks.makers
+    is_relations = marks.answers.layer.kind == "relation"
+    start, end, near = _near_relations(marks) if is_relations else _near(marks)
+    label, makers, size = marks.label, marks.makers, len(marks.makers)
     if pivot is None:
-        agreed = makers * (makers - 1) // 2
-        unmatched = makers * (marks.finishers - makers)
-        is_first = np.ones(len(makers), bool)
+        is_first = np.ones(size, bool)
+        agreed, unmatched = makers * (makers - 1) // 2, makers * (marks.finishers - makers)
     else:
         author = marks.answers.author
-        is_own = author[marks.holder] == pivot
-        is_first = np.bincount(marks.mark[is_own], minlength=len(makers)) > 0
+        is_first = np.bincount(marks.mark[author[marks.holder] == pivot], minlength=size) > 0
         present = np.isin(marks.document, marks.answers.document[author == pivot])
         agreed = (makers - 1) * is_first
         unmatched = np.where(is_first, marks.finishers - makers, makers * present)
-        left, right = np.where(is_own[left], left, right), np.where(is_own[left], right, left)
-    left, right = marks.mark[left], marks.mark[right]
-    unmatched -= np.bincount(np.concatenate([left, right]), minlength=len(makers))
 
-    example, number = distinct(left, right)
-    left, right, label = left[example], right[example], marks.label
-    near_kind = np.where(near.same_place[pair[example]], LABEL, BOUNDARY)
+    matches = np.zeros(len(near.left), int)
+    for rows in _batches(near, makers):
+        rows = rows[_best_first(near.only(rows), start, end, label)]
+        matched = _one_to_one(marks, *_meetings(marks, near.only(rows), pivot))
+        matches[rows] = np.bincount(matched, minlength=len(rows))
+    left, right = np.where(is_first[near.left], near[:2], near[1::-1])
+    unmatched = unmatched - (sums(left, matches, size) + sums(right, matches, size)).astype(int)
+
+    every = np.arange(size)
     one, other = np.where(is_first, label, NOTHING), np.where(is_first, NOTHING, label)
-    rows = (
-        (everyone, everyone, label, label, np.full(len(makers), AGREED), agreed),
-        (everyone, everyone, one, other, np.full(len(makers), MISSED), unmatched),
-        (left, right, label[left], label[right], near_kind, np.bincount(number)),
+    parts = (
+        (every, every, label, label, np.full(size, AGREED), agreed),
+        (every, every, one, other, np.full(size, MISSED), unmatched),
+        (
+            left,
+            right,
+            label[left],
+            label[right],
+            np.where(near.same_place, LABEL, BOUNDARY),
+            matches,
+        ),
     )
-    a, b, first, second, kind, count = map(np.concatenate, zip(*rows, strict=True))
+    a, b, first, second, kind, pairs = map(np.concatenate, zip(*parts, strict=True))
     if pivot is None:
         first, second = np.minimum(first, second), np.maximum(first, second)
     start, end = np.minimum(start[a], start[b]), np.maximum(end[a], end[b])
-    return Comparisons(marks.document[a], start, end, first, second, kind, count).only(count > 0)
+    return Comparisons(marks.document[a], start, end, first, second, kind, pairs).only(pairs > 0)
+
+
+def _batches(near: _Near, makers: Ints) -> list[Ints]:
+    """The near pairs in lots that share no mark, so that a crowd's meetings fit in memory."""
+    order = np.argsort(near.left, kind="stable")
+    left, right = near.left[order], near.right[order]
+    apart = np.flatnonzero(left[1:] > np.maximum.accumulate(right)[:-1]) + 1
+    lot = starts(makers[left] * makers[right])[apart] // _MEETINGS_AT_ONCE
+    return np.split(order, apart[np.diff(lot, prepend=0) > 0])
 
 
 def _near(marks: Marks) -> tuple[Ints, Ints, _Near]:
@@ -103,13 +123,12 @@ def _near_relations(marks: Marks) -> tuple[Ints, Ints, _Near]:
     return *place, _Near(left, right, same)
 
 
-def _best_first(near: _Near, start: Ints, end: Ints, label: Ints) -> _Near:
+def _best_first(near: _Near, start: Ints, end: Ints, label: Ints) -> Ints:
     """The same place, then the same label, then the most overlap, then the order of the text."""
     left, right, same_place = near
     both = np.minimum(end[left], end[right]) - np.maximum(start[left], start[right])
     either = np.maximum(end[left], end[right]) - np.minimum(start[left], start[right])
-    order = np.lexsort((right, left, -both / either, label[left] != label[right], ~same_place))
-    return _Near(left[order], right[order], same_place[order])
+    return np.lexsort((right, left, -both / either, label[left] != label[right], ~same_place))
 
 
 def _meetings(marks: Marks, near: _Near, pivot: int | None) -> tuple[Ints, Ints, Ints]:
@@ -131,8 +150,8 @@ def _meetings(marks: Marks, near: _Near, pivot: int | None) -> tuple[Ints, Ints,
     return found[0], found[1], found[2]
 
 
-def _one_to_one(marks: Marks, pair: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """The meetings that remain when a holding may meet each other answer once, the first time."""
+def _one_to_one(marks: Marks, pair: Ints, left: Ints, right: Ints) -> Ints:
+    """The pairs of the meetings that remain, if a holding meets each answer only the first time."""
     sides = np.concatenate([left, right]), marks.holder[np.concatenate([right, left])]
     slots = distinct(*sides)[1].reshape(2, -1)
     kept = (np.bincount(slots.ravel())[slots] == 1).all(axis=0)
@@ -141,4 +160,4 @@ def _one_to_one(marks: Marks, pair: Ints, left: Ints, right: Ints) -> tuple[Ints
         if one not in taken and other not in taken:
             taken.update((one, other))
             kept[meeting] = True
-    return pair[kept], left[kept], right[kept]
+    return pair[kept]

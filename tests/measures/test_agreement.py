@@ -12,9 +12,13 @@ from analysis.measures import (
     TITLES,
     agreement,
     can_score,
+    collecting,
+    distances,
     margins,
+    matching,
     score,
     table,
+    tokens,
 )
 from analysis.measures.alpha import MAX_ORDINAL_LEVELS
 from analysis.measures.wording import PAPERS, citations
@@ -146,6 +150,10 @@ def test_the_size_of_blocks_changes_nothing(design, monkeypatch):
     layer, corpus = random_corpus(design, people=4, documents=40)
     before = agreement(corpus, layer), scores_of(corpus, layer)
     monkeypatch.setattr(table, "BLOCK_ANSWERS", 12)
+    monkeypatch.setattr(matching, "_MEETINGS_AT_ONCE", 3)
+    monkeypatch.setattr(distances, "_DISTANCES_AT_ONCE", 3)
+    monkeypatch.setattr(tokens, "_SIZE_AT_ONCE", 100)
+    monkeypatch.setattr(collecting, "_ANNOTATIONS_AT_ONCE", 5)
     monkeypatch.setattr(margins, "_ENTRIES_AT_ONCE", 3)
     assert (agreement(corpus, layer), scores_of(corpus, layer)) == before
 

@@ -215,3 +215,10 @@ def test_attributes_are_compared_on_the_spans_that_both_made():
     # Squared differences of 4 within items, and of 216 among the 8 numbers.
     assert values(size)["krippendorff_alpha"] == pytest.approx(1 - 7 * 4 / 216)
     assert set(reasons(kind).values()) == {"no_overlap"}
+
+
+def test_unitizing_alpha_has_no_interval_where_one_long_span_decides_it():
+    _, corpus = random_corpus("spans", people=2, documents=40)
+    assert agreement(corpus, SPANS).measures["unitizing_alpha"].low is not None
+    corpus.append(document(marked, [[(0, 59, "A")], [(4, 59, "A")]]))
+    assert agreement(corpus, SPANS).measures["unitizing_alpha"].low is None

@@ -20,7 +20,7 @@ from analysis.measures.report import AttributeAgreement, Count, Figure
 from analysis.measures.rest import f1s_with_rest
 from analysis.measures.studies.base import Columns, Measure, Pairs, Study
 from analysis.measures.table import Table
-from analysis.measures.unitizing import unitizing_alpha
+from analysis.measures.unitizing import effective_documents, unitizing_alpha
 from annotator.corpus.scheme import Layer
 
 # At this median length in tokens, an exact match of both ends says little.
@@ -151,9 +151,8 @@ class SpanStudy(MarkStudy):
         tokens = partial(Count, int(pieces.lengths.sum()), "token")
 
         def unitizing() -> Figure:
-            bearing = len(np.unique(pieces.document[pieces.answer]))
-            reason = "no_variation" if bearing else "no_annotations"
-            return estimate(unitizing_alpha(pieces), reason, bearing)
+            reason = "no_variation" if len(pieces.label) else "no_annotations"
+            return estimate(unitizing_alpha(pieces), reason, effective_documents(pieces))
 
         measures = {"span_f1": Measure(self._f1, self._count)}
         if self.annotators <= 2:
