@@ -160,4 +160,5 @@ def _one_to_one(marks: Marks, pair: Ints, left: Ints, right: Ints) -> Ints:
         if one not in taken and other not in taken:
             taken.update((one, other))
             kept[meeting] = True
-    return pair[kept]
+    remaining: Ints = pair[kept]
+    return remaining

@@ -28,7 +28,7 @@ def effective_documents(pieces: Answers) -> int:
     """How many documents alpha in effect rests on (Kish). A unit weighs its length cubed."""
     cubes = (pieces.end - pieces.start) ** 3.0
     weights = sums(pieces.document[pieces.answer], cubes, len(pieces.documents))
-    return round(weights.sum() ** 2 / max(np.square(weights).sum(), 1))
+    return round(float(weights.sum() ** 2 / max(np.square(weights).sum(), 1)))
 
 
 def disagreements(pieces: Answers, label: int) -> tuple[Numbers, Numbers]:
