@@ -1,0 +1,30 @@
+"""Gold from several people's answers. See docs/aggregation.md."""
+
+from analysis.measures.aggregation.aggregating import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_METHOD,
+    Aggregation,
+    Reliability,
+    can_aggregate,
+    is_decided,
+)
+from analysis.measures.aggregation.files import add_gold, aggregate, drop_gold
+from analysis.measures.aggregation.methods import METHODS, MethodName
+from analysis.measures.aggregation.writing import Format, distributions, reliabilities
+
+__all__ = [
+    "DEFAULT_CONFIDENCE",
+    "DEFAULT_METHOD",
+    "METHODS",
+    "Aggregation",
+    "Format",
+    "MethodName",
+    "Reliability",
+    "add_gold",
+    "aggregate",
+    "can_aggregate",
+    "distributions",
+    "drop_gold",
+    "is_decided",
+    "reliabilities",
+]

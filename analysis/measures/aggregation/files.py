@@ -1,0 +1,115 @@
+"""Aggregate documents in memory, and add the result to them."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from analysis.measures.aggregation.aggregating import (
+    DEFAULT_CONFIDENCE,
+    DEFAULT_METHOD,
+    Aggregation,
+    is_decided,
+)
+from analysis.measures.answers import Answers
+from analysis.measures.collecting import gather_answers
+from annotator.corpus.authors import GOLD, author_name
+from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.kinds import KINDS
+from annotator.corpus.scheme import Layer, Scheme
+
+
+def aggregate(
+    documents: Sequence[Document],
+    scheme: Scheme,
+    layer: Layer,
+    method: str = DEFAULT_METHOD,
+    leave_out: Collection[str] = (),
+) -> Aggregation:
+    """A document's key is its index. Nothing is added to it until `add_gold`."""
+    # Where gold's relations stay, the aggregate is there to be scored, so it has its own spans.
+    gold = {
+        key: work
+        for key, document in enumerate(documents if layer.joins else ())
+        if (work := document.work_of(GOLD)) and not is_decided(work, layer, scheme)
+    }
+
+    def load(wanted: Layer) -> Answers:
+        return gather_answers(documents, wanted, independent=False)
+
+    return Aggregation(load, scheme, layer, method, leave_out=leave_out, gold=gold)
+
+
+def drop_gold(documents: Sequence[Document], scheme: Scheme, layer: Layer) -> int:
+    """Remove gold's answers for the layer and its spans. Returns how many documents had any."""
+    dropped = 0
+    for document in documents:
+        dropped += is_decided(document.work_of(GOLD), layer, scheme)
+        _replace(document, GOLD, scheme, scheme.with_joined(layer), None)
+    return dropped
+
+
+def add_gold(
+    documents: Sequence[Document], scheme: Scheme, aggregation: Aggregation, needed: float = 0
+) -> Counter[str]:
+    """Returns notes of what happened.
+
+    Gold that no method made stays. If there is any, the aggregate is also written as a model's
+    work, so that it can be scored against that gold and cannot be mistaken for it.
+    """
+    layer, model = aggregation.layer, author_name("model", aggregation.method)
+    notes: Counter[str] = Counter()
+    has_own_gold = any(is_decided(one.work_of(GOLD), layer, scheme) for one in documents)
+    for key, document in enumerate(documents):
+        gold = document.work_of(GOLD)
+        free = [one for one in aggregation.layers if not is_decided(gold, one, scheme)]
+        if key not in aggregation.finishers:
+            notes["document that nobody finished, so it has no aggregate"] += 1
+            if layer in free:
+                _replace(document, GOLD, scheme, [layer], None)
+            continue
+        work, confidence = aggregation.work(key, document, needed)
+        if layer in free:
+            _replace(document, GOLD, scheme, free, work)
+        else:
+            notes[
+                f"document that keeps the input's own gold: the aggregate is beside it as {model}, "
+                "and --ignore-gold makes that the gold"
+            ] += 1
+        if has_own_gold and (layer not in free or free == aggregation.layers):
+            _replace(document, model, scheme, aggregation.layers, work)
+        if aggregation.finishers[key] == 1:
+            notes["document that only one person finished, so it rests on their answer alone"] += 1
+        if not work.has_finished(layer.name):
+            notes["document left unfinished: it is too unsure, or breaks a rule of the layer"] += 1
+        elif not needed and confidence < DEFAULT_CONFIDENCE:
+            notes[f"document with a part whose confidence is under {DEFAULT_CONFIDENCE}"] += 1
+    return notes
+
+
+def _replace(
+    document: Document, author: str, scheme: Scheme, layers: list[Layer], new: AnnotationSet | None
+) -> None:
+    """Give the author `new`'s answers for these layers or, without it, none."""
+    if (work := document.work_of(author)) is None:
+        document.annotations.append(work := AnnotationSet(author))
+    finished = {name for name in work.layer_names() if work.has_finished(name)}
+    for layer in sorted(layers, key=lambda one: one.kind != "span"):
+        name, answers = layer.name, KINDS[layer.kind].answers
+        # Relations cannot outlast the spans that they join.
+        is_same = new and answers(work).get(name) == answers(new)[name]
+        for gone in (layer, *(() if is_same else scheme.joining(layer))):
+            for held in (KINDS[gone.kind].answers(work), work.confidence, work.decided_by):
+                held.pop(gone.name, None)
+            finished.discard(gone.name)
+        if new is None:
+            continue
+        answers(work)[name] = answers(new)[name]
+        if name in new.confidence:
+            work.confidence[name] = new.confidence[name]
+        if author == GOLD:
+            work.decided_by[name] = new.decided_by[name]
+        if new.has_finished(name):
+            finished.add(name)
+    work.finished = bool(finished)
+    work.drafts = [name for name in work.layer_names() if finished and name not in finished]
+    if not (work.layer_names() or work.comments):
+        document.annotations.remove(work)

@@ -1,0 +1,115 @@
+"""Spans. Every one that is written is one that somebody marked."""
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from msgspec.structs import replace
+
+from analysis.measures.aggregation.base import DIGITS, Option, edges
+from analysis.measures.aggregation.marking import Marking, finishers_of, is_stacked
+from analysis.measures.aggregation.methods import Method
+from analysis.measures.aggregation.places import span_places
+from analysis.measures.answers import Answers
+from analysis.measures.counting import along, distinct, overlapping
+from analysis.measures.marks import Marks
+from annotator.corpus.document import AnnotationSet, Document, Span
+from annotator.corpus.overlap import clash
+
+# `clash` quotes the text in its reason, which is not shown here.
+_UNQUOTED = Document(text="")
+
+
+class Spans(Marking):
+    def __init__(self, answers: Answers, method: Method) -> None:
+        marks = Marks(answers)
+        start, end, gaps = (column[marks.example] for column in marks.places)
+        self._shapes = list(zip(start.tolist(), end.tolist(), gaps.tolist(), strict=True))
+        self._start, self._end = along(marks.document, start), along(marks.document, end)
+        _, shape = distinct(marks.document, start, end, gaps)
+        example, form = distinct(shape, marks.label * is_stacked(marks, shape))
+        place, standing = span_places(
+            self._start[example], self._end[example], form[marks.mark], marks.holder
+        )
+        document = marks.document[example][distinct(place)[0]]
+        panels = finishers_of(answers, document)
+        super().__init__(marks, method, place[form], panels, form=standing[form])
+
+    def decide(self, index: int, document: Document, work: AnnotationSet) -> float:
+        places, least = self.sifted(index)
+        kept = {}
+        for place in places:
+            found = self.found(place.marks[0])
+            if any(rival in kept for rival in self._rivals.get(place.number, ())):
+                least = min(least, round(1 - found.confidence, DIGITS))
+            else:
+                kept[place.number], least = found, min(least, found.confidence)
+        spans = work.spans[self.answers.layer.name] = []
+        for number, found in enumerate(sorted(kept.values()), 1):
+            span = self._span(found.mark, found.label)
+            span.id, span.attributes, span.confidence = (
+                f"s{number}",
+                found.attributes,
+                found.confidence,
+            )
+            spans.append(span)
+        return least
+
+    def located(self, mark: int, document: Document, option: Option) -> Option:
+        span = self._span(mark)
+        option.start, option.end, option.text = span.start, span.end, words_of(span, document)
+        return option
+
+    def _span(self, mark: int, label: str = "") -> Span:
+        start, end, gaps = self._shapes[mark]
+        return Span(start, end, label, fragments=self.answers.fragments[gaps])
+
+    @cached_property
+    def _rivals(self) -> dict[int, list[int]]:
+        """For each place, those whose best span cannot stand beside its own.
+
+        Even where the layer allows it, two spans overlap only if someone's did in those places.
+        Otherwise they are two people's readings of the same words.
+        """
+        layer, best = self.answers.layer, np.sort(self.best[self.is_kept])
+        apart = replace(layer, overlap="none")
+
+        def share_text(one: int, other: int) -> bool:
+            return bool(clash(self._span(one), self._span(other), apart, _UNQUOTED))
+
+        rivals = defaultdict(list)
+        pairs = (best[side].tolist() for side in overlapping(self._start[best], self._end[best]))
+        for one, other in zip(*pairs, strict=True):
+            if not share_text(one, other):
+                continue
+            here, there = int(self.place[one]), int(self.place[other])
+            ours, theirs = self._holdings(here), self._holdings(there)
+            both = (product(ours[holder], theirs[holder]) for holder in ours.keys() & theirs.keys())
+            is_attested = any(share_text(*pair) for pairs in both for pair in pairs)
+            is_forbidden = layer.overlap != "any" and clash(
+                self._span(one), self._span(other), layer, _UNQUOTED
+            )
+            if is_forbidden or not is_attested:
+                rivals[here].append(there)
+                rivals[there].append(here)
+        return rivals
+
+    @cached_property
+    def _by_place(self) -> tuple[list[int], list[int], list[int]]:
+        marks = self.marks
+        order = np.argsort(self.place[marks.mark], kind="stable")
+        first = edges(self.place[marks.mark[order]], len(self.best))
+        return first, marks.holder[order].tolist(), marks.mark[order].tolist()
+
+    def _holdings(self, place: int) -> dict[int, list[int]]:
+        """The marks that each answer has in a place."""
+        first, holder, mark = self._by_place
+        held = defaultdict(list)
+        for row in range(first[place], first[place + 1]):
+            held[holder[row]].append(mark[row])
+        return held
+
+
+def words_of(span: Span, document: Document) -> str:
+    return " … ".join(document.text[start:end] for start, end in span.pieces)
