@@ -1,7 +1,7 @@
 """Spans as one tag for each token: Begin, Inside, End, Single or Outside."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from operator import itemgetter
 
@@ -17,6 +17,10 @@ OUTSIDE = "O"
 
 def tags_for(label: str) -> list[str]:
     return [f"{part}-{label}" for part in "BIES"]
+
+
+def renamed(tags: Sequence[str], rename: Callable[[str], str]) -> list[str]:
+    return [tag if tag == OUTSIDE else tag[:2] + rename(tag[2:]) for tag in tags]
 
 
 def spans_to_tags(spans: list[Span], document: Document) -> list[str]:

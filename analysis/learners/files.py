@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
-from analysis.learners.model import Model
+from analysis.learners.model import Model, checked_layer
 from analysis.learners.rules import RulesModel
 from analysis.learners.training import LEARNERS
 from annotator.corpus.errors import InputError, listing, located
-from annotator.corpus.scheme import Layer, checked_scheme
+from annotator.corpus.scheme import Layer
 
 BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
 VERSION = 1
@@ -21,7 +21,7 @@ MAX_MODEL_BYTES = 128 * 2**20
 _MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, **LEARNERS}
 
 
-class _Header(Struct):
+class _Header(Struct, omit_defaults=True):
     spanwise_model: int
 
 
@@ -30,13 +30,13 @@ class _File(_Header):
     layer: Layer
     trained_on: list[str]
     parameters: Raw
+    # The models that feed this one, each as this structure.
+    upstream: list[Raw] = []
 
 
 def dumps(model: Model) -> bytes:
     """The model as a file. The same model always gives the same bytes."""
-    parameters = Raw(msgspec.msgpack.encode(model.parameters))
-    file = _File(VERSION, model.learner, model.layer, sorted(model.trained_on), parameters)
-    content = msgspec.msgpack.encode(file)
+    content = _encode(model)
     _check_size(content)
     return gzip.compress(content, compresslevel=6, mtime=0)
 
@@ -63,7 +63,15 @@ def load(name_or_path: str) -> Model:
             ) from None
 
 
-def _decode(content: bytes) -> Model:
+def _encode(model: Model) -> bytes:
+    parameters = Raw(msgspec.msgpack.encode(model.parameters))
+    upstream = [Raw(_encode(one)) for one in model.upstream]
+    hashes = sorted(model.trained_on)
+    file = _File(VERSION, model.learner, model.layer, hashes, parameters, upstream)
+    return msgspec.msgpack.encode(file)
+
+
+def _decode(content: bytes | Raw) -> Model:
     version = msgspec.msgpack.decode(content, type=_Header).spanwise_model
     if version != VERSION:
         raise InputError(
@@ -74,9 +82,9 @@ def _decode(content: bytes) -> Model:
     model = _MODELS.get(file.learner)
     if model is None:
         raise InputError(f"this Spanwise has no learner {file.learner[:30]!r}: upgrade it")
-    [layer] = checked_scheme([file.layer]).layers
     parameters = msgspec.msgpack.decode(file.parameters, type=model.parameters_type)
-    return model(layer, parameters, frozenset(file.trained_on))
+    upstream = map(_decode, file.upstream)
+    return model(checked_layer(file.layer), parameters, frozenset(file.trained_on)).fed_by(upstream)
 
 
 def _check_size(content: bytes) -> None:

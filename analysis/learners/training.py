@@ -1,15 +1,17 @@
 """The learners, and training one on people's work. A new learner is one entry in LEARNERS."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from analysis.learners.hmm import HiddenMarkovModel
-from analysis.learners.model import Example, Learner, Model
+from analysis.learners.model import Example, Learner, Model, inputs_from
 from annotator.corpus.authors import GOLD, is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Label, Layer
 
+_EXAMPLES_AT_ONCE = 200
 # "auto" takes the first that fits.
 LEARNERS: dict[str, type[Learner]] = {learner.learner: learner for learner in (HiddenMarkovModel,)}
 
@@ -28,14 +30,22 @@ def example(document: Document, layer: str) -> AnnotationSet | None:
     )
 
 
-def train(documents: Iterable[Document], layer: Layer, learner: str = "auto") -> Model:
-    """A model of `layer`, from one pass over the documents that have an example of it."""
+def train(
+    documents: Iterable[Document],
+    layer: Layer,
+    learner: str = "auto",
+    upstream: Sequence[Model] = (),
+) -> Model:
+    """A model of `layer`, from one pass over the documents that have an example of it.
+
+    It reads what the `upstream` models predict, but learns relations on its examples' own spans.
+    """
     chosen = _choose(learner, layer)
     kind = KINDS[layer.kind]
     hashes: set[str] = set()
     labels: set[str] = set()
 
-    def examples() -> Iterator[Example]:
+    def checked() -> Iterator[Example]:
         for document in documents:
             work = example(document, layer.name)
             if work and layer.name in kind.answers(work):
@@ -50,8 +60,21 @@ def train(documents: Iterable[Document], layer: Layer, learner: str = "auto") ->
                 f"annotation in layer {layer.name!r}"
             )
 
-    parameters = chosen.learn(examples(), layer)
-    return chosen(layer.with_labels(map(Label, sorted(labels))), parameters, frozenset(hashes))
+    parameters = chosen.learn(_with_inputs(checked(), layer, upstream), layer)
+    known = layer if layer.free_text else layer.with_labels(map(Label, sorted(labels)))
+    return chosen(known, parameters, frozenset(hashes)).fed_by(upstream)
+
+
+def _with_inputs(
+    examples: Iterator[Example], layer: Layer, upstream: Sequence[Model]
+) -> Iterator[Example]:
+    answers = KINDS[layer.kind].answers
+    while some := list(islice(examples, _EXAMPLES_AT_ONCE)):
+        documents, works = zip(*some, strict=True)
+        inputs = inputs_from(upstream, documents, layer, works)
+        for document, work, read in zip(documents, works, inputs, strict=True):
+            answers(read)[layer.name] = answers(work)[layer.name]
+            yield document, read
 
 
 def _choose(name: str, layer: Layer) -> type[Learner]:

@@ -1,15 +1,9 @@
 """Models under the names that a project's labels have now."""
 
-from collections.abc import Callable
-
-from msgspec import Struct
 from msgspec.structs import replace
 
 from analysis import learners
 from analysis.learners import Model
-from analysis.learners.bioes import OUTSIDE
-from analysis.learners.hmm.counts import Counts
-from analysis.learners.rules import Rules
 from analysis.models import ModelVersion
 from annotator.corpus.document import AnnotationSet
 from annotator.corpus.scheme import Label, Layer, Scheme
@@ -61,19 +55,6 @@ def _relabelled(model: Model, layer: Layer, names: dict[str, str]) -> Model:
         lacking[own] = replace(model.layer.label(name), name=own)
         return own
 
-    parameters = _renamed(model, rename)
+    parameters = model.relabelled(lambda _, label: rename(label))
     layer = replace(layer, labels=(*layer.labels, *lacking.values()))
     return type(model)(layer, parameters, model.trained_on)
-
-
-def _renamed(model: Model, rename: Callable[[str], str]) -> Struct:
-    """Merged labels keep their own states, which then share a name."""
-    match model.parameters:
-        case Rules(rules):
-            return Rules([replace(rule, label=rename(rule.label)) for rule in rules])
-        case Counts(tags) as counts if model.layer.kind == "span":
-            tags = [tag if tag == OUTSIDE else tag[:2] + rename(tag[2:]) for tag in tags]
-            return replace(counts, tags=tags)
-        case Counts(tags) as counts:
-            return replace(counts, tags=list(map(rename, tags)))
-    raise TypeError(f"nothing renames the labels of a {model.learner} model")

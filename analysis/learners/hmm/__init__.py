@@ -3,9 +3,12 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count
+from typing import cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from analysis.learners import bioes
 from analysis.learners.hmm.counts import MISSING, RESERVED, Counts, count_states
@@ -13,8 +16,8 @@ from analysis.learners.hmm.decoding import Decoded, decode
 from analysis.learners.hmm.emissions import Emissions
 from analysis.learners.hmm.transitions import Transitions
 from analysis.learners.hmm.words import Sentences
-from analysis.learners.model import Example, Learner, Prediction
-from annotator.corpus.document import Document
+from analysis.learners.model import Example, Learner, Prediction, Rename
+from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 
@@ -26,6 +29,8 @@ DECIMALS = 3
 class HiddenMarkovModel(Learner):
     learner = "hmm"
     parameters_type = Counts
+    title = "Hidden Markov model"
+    summary = "Learns in a moment, and does well from a few documents."
 
     @staticmethod
     def fits(layer: Layer) -> bool:
@@ -67,7 +72,17 @@ class HiddenMarkovModel(Learner):
         self._transitions = Transitions(parameters.trigram_table(), tags, allowed)
         self._emissions = Emissions(parameters, self._transitions.prior)
 
-    def answers(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+    def relabelled(self, rename: Rename) -> Counts:
+        """Merged labels keep their own states, which then share a name."""
+        counts, new = cast(Counts, self.parameters), partial(rename, self.layer.name)
+        tags = (
+            bioes.renamed(counts.tags, new) if self.layer.kind == "span" else map(new, counts.tags)
+        )
+        return replace(counts, tags=list(tags))
+
+    def answers(
+        self, documents: Sequence[Document], inputs: Sequence[AnnotationSet]
+    ) -> Iterator[Prediction]:
         decoded = self._decode(documents)
         done = 0
         for document in documents:

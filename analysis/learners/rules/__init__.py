@@ -12,10 +12,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from analysis.learners.model import Model, Prediction
+from analysis.learners.model import Model, Prediction, Rename
 from analysis.learners.rules.phrases import PhraseList, PlainText
 from analysis.learners.text import Stretch, longest_first
-from annotator.corpus.document import Document, Span
+from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError, located
 from annotator.corpus.limits import check_name
 from annotator.corpus.patterns import Pattern
@@ -60,7 +60,14 @@ class RulesModel(Model):
                     layer.label(rule.label)
                 self._matchers.append(_MATCHERS[rule.kind](rule.pattern, rule.ignore_case))
 
-    def answers(self, documents: Sequence[Document]) -> Iterator[Prediction]:
+    def relabelled(self, rename: Rename) -> Rules:
+        return Rules(
+            [replace(one, label=rename(self.layer.name, one.label)) for one in self._rules]
+        )
+
+    def answers(
+        self, documents: Sequence[Document], inputs: Sequence[AnnotationSet]
+    ) -> Iterator[Prediction]:
         characters = sum(len(document.text) for document in documents)
         seconds_left = [BASE_SECONDS + SECONDS_PER_CHARACTER * characters] * len(self._rules)
         answer = _spans if self.layer.kind == "span" else _tags
