@@ -7,7 +7,7 @@ class AnalysisConfig(AppConfig):
     def ready(self) -> None:
         # These import models, which cannot be loaded before now.
         from analysis.archiving import archive_models, restore_models
-        from analysis.runs.rules import labels_of_rules
+        from analysis.rules.storing import labels_of_rules
         from annotator.archives.layout import files_arrived, files_wanted
         from annotator.schemes.usage import rules_wanted
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from analysis import learners
-from analysis.models import ModelVersion, StoredRule
+from analysis.models import ModelVersion
+from analysis.rules.archiving import ArchivedRule, archived_rules, restore_rules
 from analysis.runs.following import current_file
-from analysis.runs.rules import as_rule
 from annotator.archives.layout import Part
 from annotator.corpus.errors import InputError, located
 from annotator.corpus.scheme import Scheme
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
     from annotator.formats.base import OutputFile
 
 FILE = "models.json"
-
-
-class ArchivedRule(learners.Rule, forbid_unknown_fields=True, kw_only=True):
-    layer: str
 
 
 class ArchivedModel(Part):
@@ -44,10 +40,7 @@ class Models(Part):
 
 def archive_models(project: Project, authors: list[Author], **_: Any) -> Iterator["OutputFile"]:
     layers = project.scheme.by_id
-    listed = Models([], [])
-    for row in StoredRule.objects.filter(project=project, layer__in=layers).order_by("pk"):
-        rule = msgspec.structs.asdict(as_rule(row, layers[row.layer]))
-        listed.rules.append(ArchivedRule(**rule, layer=layers[row.layer].name))
+    listed = Models(archived_rules(project), [])
     for author in authors:
         version = author.kind == "model" and ModelVersion.objects.filter(author=author).first()
         if not version:
@@ -71,27 +64,13 @@ def restore_models(run: Run, archive: "Archive", authors: Mapping[str, Author], 
     listed = archive.json(FILE, Models)
     models = {name: author for name, author in authors.items() if author.kind == "model"}
     with located(archive.place(FILE)):
-        rules = [_stored_rule(rule, run.project) for rule in listed.rules]
+        restore_rules(run, listed.rules)
         for model in listed.models:
             if model.author not in models:
                 raise InputError(f"{model.author!r} is not a model author, or is listed twice")
             version = _version(model, models.pop(model.author), archive, run.project.scheme)
             with run.transaction():
                 version.save()
-    with run.transaction():
-        # An earlier attempt may have stored them.
-        StoredRule.objects.filter(project=run.project).delete()
-        StoredRule.objects.bulk_create(rules)
-
-
-def _stored_rule(rule: ArchivedRule, project: Project) -> StoredRule:
-    layer = project.scheme.layer(rule.layer)
-    ids = {"layer": layer.id, "label": layer.label(rule.label).id}
-    try:
-        learners.rules_model(layer, [rule])
-    except InputError as error:
-        raise InputError(f"a rule for {rule.label!r}: {error.cause}") from None
-    return StoredRule(project=project, **msgspec.structs.asdict(rule) | ids)
 
 
 def _version(

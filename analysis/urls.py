@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from analysis.dashboard import api as dashboard_api
 from analysis.dashboard import views as dashboard
+from analysis.rules import urls as rules
 from analysis.runs import api as runs_api
 from analysis.runs import views as runs
 
@@ -12,7 +13,7 @@ project_pages = [
     path("models/<id:author_id>/suggesting/", runs.set_suggesting, name="suggesting"),
     path("models/<id:author_id>/file/", runs.model_file, name="model-file"),
     path("runs/<slug:kind>/", runs.start_run, name="run"),
-    path("rules/<id:rule_id>/delete/", runs.delete_rule, name="delete-rule"),
+    path("rules/", include(rules.pages)),
 ]
 project_calls = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),
@@ -24,8 +25,7 @@ project_calls = [
     path("models/", runs_api.models, name="api-models"),
     path("models/<id:author_id>/", runs_api.model, name="api-model"),
     path("models/<id:author_id>/file/", runs_api.model_file, name="api-model-file"),
-    path("rules/", runs_api.rules, name="api-rules"),
-    path("rules/<id:rule_id>/", runs_api.rule, name="api-rule"),
+    path("rules/", include(rules.calls)),
 ]
 urlpatterns = [
     path("projects/<id:project_id>/", include(project_pages)),

@@ -2,21 +2,17 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from msgspec import Struct
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analysis.models import StoredRule
 from analysis.runs import listing
-from analysis.runs.forms import LayerForm, NamedRuleForm, TrainingForm, run_form
-from analysis.runs.rules import save_rule
+from analysis.runs.forms import LayerForm, TrainingForm, run_form
 from annotator.access import access_project
 from annotator.jobs.api import JobJson, job_json
 from annotator.models import Author, Project, Role
 from annotator.rest import File, Page, body, describe, narrowed, paged, parsed, query, validated
-from annotator.rest.errors import field_at_fault
 
 
 class Model(TypedDict):
@@ -35,19 +31,6 @@ class ModelFilters(Struct):
 
 class Suggesting(Struct):
     suggesting: bool
-
-
-class Rule(TypedDict):
-    id: int
-    layer: str
-    label: str
-    kind: str
-    pattern: str
-    ignore_case: bool
-
-
-class RuleFilters(Struct):
-    layer: str | None = None
 
 
 def _managed(request: Request, project_id: int) -> Project:
@@ -114,45 +97,3 @@ def model(request: Request, project_id: int, author_id: int) -> Response:
 @api_view(["GET"])
 def model_file(request: Request, project_id: int, author_id: int) -> HttpResponse:
     return listing.download(_managed(request, project_id), author_id)
-
-
-def _rule_json(row: StoredRule, project: Project) -> Rule:
-    layer = project.scheme.by_id[row.layer]
-    return Rule(
-        id=row.pk,
-        layer=layer.name,
-        label=layer.names[row.label],
-        kind=row.kind,
-        pattern=row.pattern,
-        ignore_case=row.ignore_case,
-    )
-
-
-@describe("GET", "List rules. Oldest first.", query=RuleFilters, reply=Page[Rule])
-@describe(
-    "POST",
-    "Add a rule. It suggests nothing until the rules are run.",
-    body=NamedRuleForm,
-    reply=Rule,
-    status=201,
-    example={"layer": "entity", "label": "ORG", "kind": "phrases", "pattern": "Acme\nZenith"},
-)
-@api_view(["GET", "POST"])
-def rules(request: Request, project_id: int) -> Response:
-    project = _managed(request, project_id)
-    if request.method == "POST":
-        validated(form := NamedRuleForm(project, body(request)))
-        save_rule(form.rule)
-        return Response(_rule_json(form.rule, project), 201)
-    rows = StoredRule.objects.filter(project=project).order_by("pk")
-    if (name := parsed(query(request), RuleFilters).layer) is not None:
-        with field_at_fault("layer"):
-            rows = rows.filter(layer=project.scheme.layer(name).id)
-    return paged(request, rows, lambda page: (_rule_json(row, project) for row in page))
-
-
-@describe("DELETE", "Delete a rule. The suggestions that it has made stay.")
-@api_view(["DELETE"])
-def rule(request: Request, project_id: int, rule_id: int) -> Response:
-    get_object_or_404(StoredRule, project=_managed(request, project_id), pk=rule_id).delete()
-    return Response(status=204)

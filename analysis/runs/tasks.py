@@ -6,9 +6,9 @@ from itertools import count
 
 from analysis import learners
 from analysis.learners import Model
-from analysis.models import ModelVersion, StoredRule
+from analysis.models import ModelVersion
+from analysis.rules.storing import stored_model
 from analysis.runs.following import drop_retired, penn_for
-from analysis.runs.rules import as_rule
 from annotator.corpus.authors import author_name
 from annotator.corpus.document import Document, text_hash
 from annotator.corpus.errors import InputError
@@ -51,11 +51,8 @@ def run_penn(run: Run, layer_id: int) -> None:
 
 
 def run_rules(run: Run, layer_id: int) -> None:
-    layer = _layer(run, layer_id)
-    stored = StoredRule.objects.filter(project=run.project, layer=layer_id).order_by("pk")
-    rules = [as_rule(row, layer) for row in stored]
-    rules = [rule for rule in rules if not layer.label(rule.label).retired]
-    _suggest(run, learners.rules_model(layer, rules), "rules", f"{counted(len(rules), 'rule')}.")
+    model, description = stored_model(run.project, _layer(run, layer_id))
+    _suggest(run, model, "rules", description)
 
 
 def run_hmm(run: Run, layer_id: int, training_set: str) -> None:

@@ -25,7 +25,8 @@ NEEDS = {
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export
-        download people role overlap job cancel-job models suggesting model-file run delete-rule
+        download people role overlap job cancel-job models suggesting model-file run
+        rules delete-rule
         archive api-archive api-exports api-download
         import-reread api-import-preview api-import-again
         api-members api-imports api-export api-job api-run api-scheme-action import-scheme

@@ -52,10 +52,11 @@ CALLS = {
     "cancel-job": "POST cancel-job",
     "dashboard": "GET progress, GET people-progress",
     "dashboard-layer": "GET agreement, GET scores",
-    "models": "GET models, GET rules, POST rules, GET jobs",
+    "models": "GET models, GET jobs",
     "suggesting": "PATCH model",
     "model-file": "GET model-file",
     "run": "POST run, POST train",
+    "rules": "GET rules, POST rules",
     "delete-rule": "DELETE rule",
     "reference": "GET schema",
 }

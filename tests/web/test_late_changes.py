@@ -4,7 +4,7 @@ import pytest
 from django.utils.module_loading import import_string
 
 from analysis.models import StoredRule
-from analysis.runs.rules import save_rule
+from analysis.rules.storing import save_rule
 from annotator.corpus.errors import InputError
 from annotator.models import Project, StoredDocument
 from tests.web.conftest import LAYERS, span

@@ -37,7 +37,7 @@ class Changer:
 
     def rule(self, label, phrase):
         fields = {"label": label, "kind": "phrases", "pattern": phrase}
-        return self.client.post(f"/projects/{self.project}/models/", fields)
+        return self.client.post(f"/projects/{self.project}/rules/", fields)
 
     def model(self):
         author = Author.objects.filter(kind="model").latest("pk")
@@ -323,7 +323,7 @@ def test_what_is_retired_is_not_offered_to_rules_or_runs(project, admin, change)
     change.rule("2.2", "Acme")
     change("retire", label="PER")
     change("retire", "pos")
-    page = admin.get(f"/projects/{project}/models/").text
+    page = admin.get(f"/projects/{project}/rules/").text
     assert [value in page for value in ('"2.2"', '"2.1"', '"1.1"')] == [True, False, False]
     assert "1 suggestion" in change.run("rules")["summary"]
     refusal = admin.call(f"projects/{project}/runs/hmm/", {"layer": "pos", "training_set": "all"})

@@ -1,0 +1,1 @@
+"""A project's rules: writing them, and trying them on its documents."""
