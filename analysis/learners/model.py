@@ -95,6 +95,11 @@ class Learner(Model):
     def fits(layer: Layer) -> bool: ...
 
     @staticmethod
+    def can_help(examples: Sequence[Example], layer: Layer) -> bool:
+        """A quick look at examples of a layer that fits: whether `auto` should try this learner."""
+        return True
+
+    @staticmethod
     @abstractmethod
     def learn(examples: Iterable[Example], layer: Layer) -> Struct:
         """The parameters, from one pass over examples that each have an answer for `layer`."""
