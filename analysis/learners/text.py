@@ -1,9 +1,14 @@
 """Handling of text and ranges that rules and learners share."""
 
+import re
 from collections.abc import Iterable
+from typing import TypeVar
 
 # A start, an end and a label. The unit is characters or tokens.
 Stretch = tuple[int, int, str]
+Labelled = TypeVar("Labelled")
+
+_RUN = re.compile(r"(.)\1+")
 
 
 def straighten(text: str) -> str:
@@ -13,7 +18,25 @@ def straighten(text: str) -> str:
     return text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
 
 
-def longest_first(stretches: Iterable[Stretch], length: int) -> list[Stretch]:
+def shape_of(word: str) -> str:
+    """The kinds of character in the word: "Xx-d" for "Covid-19". People's rules depend on it."""
+    if word.isalpha():
+        if word.islower():
+            return "x"
+        if word.istitle():
+            return "Xx" if len(word) > 1 else "X"
+    return _RUN.sub(r"\1", "".join(map(_kind_of, word)))[:6]
+
+
+def _kind_of(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x" if character.islower() else "o"
+    return "d" if character.isdigit() else character
+
+
+def longest_first(
+    stretches: Iterable[tuple[int, int, Labelled]], length: int
+) -> list[tuple[int, int, Labelled]]:
     """Those that survive when the longer, then the earlier, then the first given, wins a clash."""
     taken = bytearray(length)
     kept = []
@@ -22,4 +45,4 @@ def longest_first(stretches: Iterable[Stretch], length: int) -> list[Stretch]:
         if start < end and not taken[start] and not taken[end - 1]:
             taken[start:end] = b"\1" * (end - start)
             kept.append((start, end, label))
-    return sorted(kept)
+    return sorted(kept, key=lambda one: one[0])

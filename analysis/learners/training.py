@@ -5,6 +5,7 @@ from itertools import islice
 
 from analysis.learners.hmm import HiddenMarkovModel
 from analysis.learners.model import Example, Learner, Model, inputs_from
+from analysis.learners.rules.lexicon import Lexicon
 from annotator.corpus.authors import GOLD, is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError, listing, located
@@ -13,7 +14,9 @@ from annotator.corpus.scheme import Label, Layer
 
 _EXAMPLES_AT_ONCE = 200
 # "auto" takes the first that fits.
-LEARNERS: dict[str, type[Learner]] = {learner.learner: learner for learner in (HiddenMarkovModel,)}
+LEARNERS: dict[str, type[Learner]] = {
+    learner.learner: learner for learner in (HiddenMarkovModel, Lexicon)
+}
 
 
 def can_learn(layer: Layer) -> bool:

@@ -7,13 +7,14 @@ from functools import cache, partial
 from itertools import islice
 from operator import itemgetter
 from time import thread_time
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from analysis.learners.model import Model, Prediction, Rename
-from analysis.learners.rules.phrases import PhraseList, PlainText
+from analysis.learners.rules.clock import Clock
+from analysis.learners.rules.phrases import PlainText, read_phrases
 from analysis.learners.text import Stretch, longest_first
 from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError, located
@@ -41,7 +42,7 @@ class Rules(Struct):
     rules: list[Rule]
 
 
-_MATCHERS: dict[str, type[Pattern | PhraseList]] = {"regex": Pattern, "phrases": PhraseList}
+_MATCHERS: dict[str, Any] = {"regex": Pattern, "phrases": read_phrases}
 
 
 class RulesModel(Model):
@@ -84,7 +85,9 @@ class RulesModel(Model):
                 if isinstance(matcher, Pattern):
                     ranges = matcher.find(document, seconds_left[index])
                 else:
-                    ranges = matcher.find(plain_text(matcher.ignore_case))
+                    clock = Clock(seconds_left[index], document.name)
+                    found = matcher.find(plain_text(matcher.ignore_case), clock)
+                    ranges = (one[:2] for one in found)
                 ranges = islice(ranges, MAX_MATCHES_PER_DOCUMENT + 1)
                 matches.extend((start, end, label) for start, end in ranges)
                 if len(matches) > MAX_MATCHES_PER_DOCUMENT:
