@@ -25,6 +25,8 @@ class Prediction(NamedTuple):
     answer: list[Any]
     # One for each tag or document label. A span or relation carries its own.
     confidence: list[float | None] | None = None
+    # Likewise, the name of the rule that gave each.
+    rules: list[str | None] | None = None
 
 
 class Model(ABC):
@@ -65,6 +67,8 @@ class Model(ABC):
             KINDS[self.layer.kind].answers(work)[self.layer.name] = found.answer
             if found.confidence:
                 work.confidence[self.layer.name] = found.confidence
+            if found.rules:
+                work.rules[self.layer.name] = found.rules
             if self.layer.joins in read.spans:
                 work.spans[self.layer.joins] = read.spans[self.layer.joins]
         return sets

@@ -30,6 +30,8 @@ class Span(Struct, omit_defaults=True, gc=False):
     attributes: Attributes | None = None
     confidence: float | None = None
     origin: Origin = "made"
+    # For a suggestion, the name of the rule that made it.
+    rule: str = ""
 
     @property
     def pieces(self) -> tuple[Range, ...]:
@@ -46,6 +48,7 @@ class Relation(Struct, omit_defaults=True, gc=False):
     attributes: Attributes | None = None
     confidence: float | None = None
     origin: Origin = "made"
+    rule: str = ""
 
 
 class Comment(Struct, omit_defaults=True):
@@ -71,6 +74,8 @@ class AnnotationSet(Struct, omit_defaults=True):
     labels: dict[str, list[str]] = {}
     # A model's confidence in each tag or document label, by layer.
     confidence: dict[str, list[float | None]] = {}
+    # The name of the rule that suggests each tag or document label, by layer.
+    rules: dict[str, list[str | None]] = {}
     # In a finished set, the layers that have been begun and are not finished themselves.
     drafts: list[str] = []
     # For gold, who decided each layer, where that is known: a curator, or `method:NAME`.

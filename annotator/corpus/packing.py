@@ -13,7 +13,9 @@ from annotator.corpus.scheme import Layer
 def pack_answer(work: AnnotationSet, layer: Layer) -> bytes:
     kind = KINDS[layer.kind]
     packed = kind.pack(kind.answers(work)[layer.name], layer)
-    return msgspec.msgpack.encode((packed, work.confidence.get(layer.name)))
+    # Only answers that rules made have a third part.
+    rules = [work.rules[layer.name]] if layer.name in work.rules else []
+    return msgspec.msgpack.encode((packed, work.confidence.get(layer.name), *rules))
 
 
 def packed_part(content: bytes | memoryview) -> Any:
@@ -29,7 +31,9 @@ def packed_labels(content: bytes | memoryview, layer: Layer) -> Iterable[int]:
 def unpack_answer(content: bytes | memoryview, layer: Layer, work: AnnotationSet) -> None:
     """Put the stored answer into `work`."""
     kind = KINDS[layer.kind]
-    packed, confidence = msgspec.msgpack.decode(content)
+    packed, confidence, *rules = msgspec.msgpack.decode(content)
     kind.answers(work)[layer.name] = kind.unpack(packed, layer)
     if confidence is not None:
         work.confidence[layer.name] = confidence
+    if rules:
+        work.rules[layer.name] = rules[0]

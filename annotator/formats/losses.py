@@ -56,5 +56,13 @@ def _note_work(
         scores += sum(score is not None for score in work.confidence.get(layer, ()))
     scores += sum(mark.confidence is not None or mark.origin != "made" for mark in marks)
     note(notes, "annotation's confidence or origin left out", scores)
+    note_rules(work, written, notes)
     if not attributes:
         note(notes, "attribute left out", sum(len(mark.attributes or ()) for mark in marks))
+
+
+def note_rules(work: AnnotationSet, layers: Collection[str], notes: Notes) -> None:
+    for layer in layers:
+        marks = work.spans.get(layer) or work.relations.get(layer) or ()
+        rules = work.rules.get(layer) or [mark.rule for mark in marks]
+        note(notes, "name of the rule that made a suggestion left out", sum(map(bool, rules)))

@@ -198,6 +198,7 @@ def _merge_work(known: AnnotationSet, other: AnnotationSet, document: str) -> No
     for kind in KINDS.values():
         kind.answers(known).update(kind.answers(other))
     known.confidence = other.confidence | known.confidence
+    known.rules = other.rules | known.rules
     known.decided_by = other.decided_by | known.decided_by
     known.independent = known.independent or other.independent
     known.comments += [one for one in other.comments if one not in known.comments]

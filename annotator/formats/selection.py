@@ -122,6 +122,7 @@ def _narrowed(work: AnnotationSet, layers: Collection[str]) -> AnnotationSet:
         work.author,
         work.finished,
         confidence={name: one for name, one in work.confidence.items() if name in layers},
+        rules={name: one for name, one in work.rules.items() if name in layers},
         drafts=[name for name in work.drafts if name in layers],
         decided_by={name: one for name, one in work.decided_by.items() if name in layers},
         independent=work.independent and _narrowed(work.independent, layers),

@@ -203,6 +203,8 @@ def mapped_work(work: AnnotationSet, mapping: Mapping) -> AnnotationSet:
                 )
                 if name in work.confidence:
                     mapped.confidence[to.layer] = work.confidence[name]
+                if name in work.rules:
+                    mapped.rules[to.layer] = work.rules[name]
                 if name in work.decided_by:
                     mapped.decided_by[to.layer] = work.decided_by[name]
                 if name in work.drafts:

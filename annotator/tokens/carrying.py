@@ -24,7 +24,8 @@ class Carried:
         # For each of those, an edit on the old tokens that drops it, and one that brings it back.
         self.log: list[tuple[Edit, Edit]] = []
         if layer.kind == "token":
-            self._carry_tags(work.tags[layer.name], work.confidence.get(layer.name))
+            beside = work.confidence.get(layer.name, []), work.rules.get(layer.name, [])
+            self._carry_tags(work.tags[layer.name], *beside)
         elif layer.joins == TOKENS:
             work.relations[layer.name] = self._carried_relations(work.relations[layer.name])
         elif layer.kind == "span":
@@ -42,9 +43,9 @@ class Carried:
             return self._change.moved(old)
         return old - sum(dropped < old for dropped in self._dropped)
 
-    def _carry_tags(self, tags: list[str | None], confidence: list[float | None] | None) -> None:
+    def _carry_tags(self, tags: list[str | None], *beside: list[Any]) -> None:
         op, token = self._change.op, self._change.token
-        columns: list[list[Any]] = [tags, confidence or []]
+        columns: list[list[Any]] = [tags, *beside]
         if op == "split":
             self._effects["stay on the first part, and the second will have none"] += bool(
                 tags[token]

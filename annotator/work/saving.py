@@ -76,6 +76,7 @@ class _Batch:
             if layer.name in edited:
                 # A method's confidences were in what it had chosen.
                 work.confidence.pop(layer.name, None)
+                work.rules.pop(layer.name, None)
             content = pack_answer(work, layer)
             is_claimed = layer.name in edited and answer.decided_by != decided_by
             if content != answer.content or is_claimed:

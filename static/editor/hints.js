@@ -18,13 +18,12 @@ const SUGGESTION = { Enter: "Accept", Delete: "Reject" };
 /**
  * @param {Layer} layer
  * @param {string} label
- * @param {string} [model]
- * @param {number} [confidence]
+ * @param {{model?: string, confidence?: number, rule?: string}} [offer]
  */
-function named(layer, label, model = "", confidence = undefined, colour = colourOf(layer, label)) {
+function named(layer, label, { model, confidence, rule } = {}, colour = colourOf(layer, label)) {
   const chip = coloured(html("b", { class: model ? "chip suggested" : "chip" }, label), colour);
   if (!model) return [chip];
-  const by = aside(`suggested by ${model.replace(/^model:/, "")}`);
+  const by = aside(`suggested by ${model.replace(/^model:/, "")}${rule ? `: ${rule}` : ""}`);
   if (confidence === undefined) return [chip, by];
   return [chip, by, html("span", { class: "muted sure" }, `${Math.round(confidence * 100)}% sure`)];
 }
@@ -64,7 +63,7 @@ function hintFor({ store, selection }, layer) {
     const words = store.passage.quote(mark, 48);
     if (!chain) return { says: [words, aside(choose)], offers: { ...link, Delete: "Delete" } };
     const { label, model, mentions } = chain;
-    const says = [words, ...named(layer, `#${label.name}`, model, undefined, label.colour)];
+    const says = [words, ...named(layer, `#${label.name}`, { model }, label.colour)];
     says.push(aside(counted(mentions.length, "mention")));
     return { says, offers: model ? SUGGESTION : { ...link, Delete: "Take out" } };
   }
@@ -73,7 +72,7 @@ function hintFor({ store, selection }, layer) {
       mark.kind === "span"
         ? store.passage.quote(mark, 48)
         : `${quote(mark.source)} → ${quote(mark.target)}`;
-    const says = [words, ...named(layer, mark.label, mark.model, mark.confidence)];
+    const says = [words, ...named(layer, mark.label, mark)];
     says.push(valuesOf(mark));
     if (mark.model) return { says, offers: { ...SUGGESTION, ...link } };
     /** @type {Hint["offers"]} */
@@ -101,7 +100,7 @@ function hintFor({ store, selection }, layer) {
       };
     if (offer)
       return {
-        says: [quote(end), ...named(layer, offer.label, offer.model, offer.confidence)],
+        says: [quote(end), ...named(layer, offer.label, offer)],
         offers: SUGGESTION,
       };
     if (layer.free_text)
@@ -120,7 +119,7 @@ function hintFor({ store, selection }, layer) {
   if (layer.kind === "document") {
     const [offer] = store.marks.offeredLabels(layer.name);
     if (offer)
-      return { says: named(layer, offer.label, offer.model, offer.confidence), offers: SUGGESTION };
+      return { says: named(layer, offer.label, offer), offers: SUGGESTION };
     return {
       says: [aside(layer.free_text ? "Type your answer" : choose)],
       offers: {},

@@ -7,8 +7,8 @@ import { fragmentsOf } from "./passage.js";
 import { mayJoin, nthColour, readLabel } from "./scheme.js";
 
 /**
- * @typedef {{label: string, id: string, model: string, confidence?: number}} Offer A suggested
- * tag or document label.
+ * @typedef {{label: string, id: string, model: string, confidence?: number, rule?: string}} Offer
+ * A suggested tag or document label.
  */
 
 /** FNV-1a, to fit names of any length into an id. @param {string} text */
@@ -99,7 +99,7 @@ export class Marks {
   spans(layer) {
     return this.#once(layer, () => {
       /** @param {Span} span @param {string} id @param {string} model @returns {SpanMark} */
-      const shown = ({ start, end, label, fragments, attributes, confidence }, id, model) => {
+      const shown = ({ start, end, label, fragments, attributes, confidence, rule }, id, model) => {
         const key = `${layer}\n${id}`;
         const kind = "span";
         return {
@@ -114,6 +114,7 @@ export class Marks {
           fragments,
           attributes,
           confidence,
+          rule,
         };
       };
       let marks = this.work.spans(layer).map((span) => shown(span, span.id, ""));
@@ -166,7 +167,7 @@ export class Marks {
         const { start, end } = target;
         marks.push({
           ...{ kind: "relation", key: `${layer.name}\n${id}`, id, layer: layer.name, label },
-          ...{ start, end, source, target, model, attributes, confidence },
+          ...{ start, end, source, target, model, attributes, confidence, rule: relation.rule },
         });
       };
       const byId = new Map(spans.map((span) => [span.id, span]));
@@ -280,7 +281,9 @@ export class Marks {
         const model = modelFor(token);
         if (!model || this.#isRejected(layer, model.prefix + token)) return undefined;
         const [label, confidence] = [String(model.tags[token]), model.sure?.[token] ?? undefined];
-        return { label, id: model.prefix + token, model: model.author, confidence };
+        const by = this.#models.find(({ author }) => author === model.author);
+        const rule = by?.rules?.[layer]?.[token] ?? undefined;
+        return { label, id: model.prefix + token, model: model.author, confidence, rule };
       };
       // Counted without making an id for every token, which a long document would feel.
       let [count, tagged] = [0, 0];
@@ -304,7 +307,8 @@ export class Marks {
     return model.labels[layer]
       .map((label, index) => {
         const confidence = model.confidence?.[layer]?.[index] ?? undefined;
-        return { label, id: prefix + index, model: model.author, confidence };
+        const rule = model.rules?.[layer]?.[index] ?? undefined;
+        return { label, id: prefix + index, model: model.author, confidence, rule };
       })
       .filter(({ id, label }) => !this.#isRejected(layer, id) && this.#isOffered(layer, label));
   }

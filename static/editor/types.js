@@ -58,7 +58,7 @@
  */
 
 /**
- * @typedef {{id: string, label: string, attributes?: Values, confidence?: number, origin?: Origin}} Stored
+ * @typedef {{id: string, label: string, attributes?: Values, confidence?: number, rule?: string, origin?: Origin}} Stored
  * @typedef {Stored & {start: number, end: number, fragments?: Extent[]}} Span
  * @typedef {Stored & {source: string | number, target: string | number}} Relation
  * @typedef {"comment" | "flag" | "skip"} CommentKind
@@ -75,6 +75,7 @@
  * @property {Record<string, string[]>} [labels]
  * @property {Record<string, string[][]>} [chains]
  * @property {Record<string, (number | null)[]>} [confidence]
+ * @property {Record<string, (string | null)[]>} [rules]
  * @property {Comment[]} [comments]
  */
 
@@ -121,6 +122,7 @@
  * @property {number} end
  * @property {string} model Who suggests it. Empty for the person's own.
  * @property {number} [confidence]
+ * @property {string} [rule]
  * @property {Values} [attributes]
  *
  * @typedef {Shown & {kind: "span", fragments?: Extent[]}} SpanMark

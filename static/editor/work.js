@@ -170,7 +170,7 @@ export class Work {
     if (!old) return [];
     if (op === "delete") {
       marks.delete(id);
-      const { confidence, ...kept } = old;
+      const { confidence, rule, ...kept } = old;
       return [{ op: "add", layer, ...kept }, ...this.#dropSpan(layer, id)];
     }
     if (op === "attribute") {

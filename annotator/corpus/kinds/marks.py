@@ -83,6 +83,7 @@ class MarkDraft(Draft[Mark], ABC):
         self.unindex(old)
         fields = {name: value for name, value in asdict(old).items() if value not in (None, ())}
         fields.pop("confidence", None)
+        del fields["rule"]
         return [self.edit("add", **fields)]
 
     def _update(self, old: Mark, edit: Edit) -> list[Edit]:
@@ -161,6 +162,8 @@ class MarkKind(Kind[Mark]):
             details["confidence"] = mark.confidence
         if mark.origin != "made":
             details["origin"] = mark.origin
+        if mark.rule:
+            details["rule"] = mark.rule
         return details
 
     def check_ids(self, answer: list[Mark]) -> None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from annotator.corpus.document import AnnotationSet, Document, Relation, Span
 from annotator.corpus.scheme import TOKENS, Layer, Scheme
 from annotator.formats.base import Notes
-from annotator.formats.losses import note, note_losses, note_tokens
+from annotator.formats.losses import note, note_losses, note_rules, note_tokens
 from annotator.formats.tables.grid import Cell, Output, check_width
 from annotator.formats.tables.headings import (
     ANNOTATION_HEADINGS,
@@ -126,6 +126,8 @@ def _long_records(document: Document, scheme: Scheme, notes: Notes) -> list[Reco
     note_losses(Document(text="", extras=document.extras), notes, ())
     records: list[Record] = []
     works = document.annotations
+    for work in works:
+        note_rules(work, work.layer_names(), notes)
     if not any(scheme.layer(name).on_tokens for work in works for name in work.layer_names()):
         note_tokens(document, notes)
     elif not any(work.tags for work in works):

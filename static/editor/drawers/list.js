@@ -16,10 +16,10 @@ const aside = (words) =>
 const listOf = (items, attributes = {}) =>
   html("ul", { role: "list", ...attributes }, ...items.map((item) => html("li", {}, item)));
 
-/** @param {{model: string, confidence?: number}} offer */
-function whose({ model, confidence }) {
+/** @param {{model: string, confidence?: number, rule?: string}} offer */
+function whose({ model, confidence, rule }) {
   const sure = confidence === undefined ? "" : `, ${Math.round(confidence * 100)}% sure`;
-  return model && `model ${model.replace(/^model:/, "")}${sure}`;
+  return model && `model ${model.replace(/^model:/, "")}${rule ? `, rule ${rule}` : ""}${sure}`;
 }
 
 export class List {
