@@ -2,8 +2,10 @@
 
 from analysis.learners.files import BUILT_IN, dumps, load, loads
 from analysis.learners.model import Model
-from analysis.learners.rules import Rule, rules_model
-from analysis.learners.training import LEARNERS, can_learn, example, train
+from analysis.learners.registry import LEARNERS
+from analysis.learners.rules.building import rules_model
+from analysis.learners.rules.rule import Rule
+from analysis.learners.training import can_learn, example, train
 
 __all__ = [
     "BUILT_IN",

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.learners.text import longest_first
 from annotator.corpus.document import Document, Span
+from annotator.corpus.scheme import Layer
 from annotator.corpus.tokenizer import Range
 
 OUTSIDE = "O"
@@ -19,6 +20,18 @@ def tags_for(label: str) -> list[str]:
     return [f"{part}-{label}" for part in "BIES"]
 
 
+def tags_of(layer: Layer) -> set[str]:
+    """Every tag that a token may have in a span layer or a token layer."""
+    if layer.kind == "span":
+        return {OUTSIDE, *(tag for label in layer.by_name for tag in tags_for(label))}
+    return set(layer.by_name)
+
+
+def touched(start: int, end: int, tokens: list[Range]) -> Range:
+    """The indexes of the tokens that some characters touch."""
+    return bisect_right(tokens, start, key=itemgetter(1)), bisect_left(tokens, (end,))
+
+
 def renamed(tags: Sequence[str], rename: Callable[[str], str]) -> list[str]:
     return [tag if tag == OUTSIDE else tag[:2] + rename(tag[2:]) for tag in tags]
 
@@ -26,14 +39,12 @@ def renamed(tags: Sequence[str], rename: Callable[[str], str]) -> list[str]:
 def spans_to_tags(spans: list[Span], document: Document) -> list[str]:
     """Spans grow to whole tokens, the longer wins an overlap, and a sentence's end cuts one."""
     tokens = document.tokenize()[0]
-    touched = sorted(
-        (bisect_right(tokens, start, key=itemgetter(1)), bisect_left(tokens, (end,)), span.label)
-        for span in spans
-        for start, end in span.pieces
+    stretches = sorted(
+        (*touched(start, end, tokens), span.label) for span in spans for start, end in span.pieces
     )
     cuts = [first for first, _ in document.sentence_slices()]
     tags = [OUTSIDE] * len(tokens)
-    for first, past, label in longest_first(touched, len(tokens)):
+    for first, past, label in longest_first(stretches, len(tokens)):
         begin, inside, last, single = tags_for(label)
         inner_cuts = cuts[bisect_right(cuts, first) : bisect_left(cuts, past)]
         for start, end in pairwise([first, *inner_cuts, past]):

@@ -8,9 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
-from analysis.learners.model import Model, checked_layer
-from analysis.learners.rules import RulesModel
-from analysis.learners.training import LEARNERS
+from analysis.learners.model import Model, Trial, checked_layer
+from analysis.learners.registry import LEARNERS
+from analysis.learners.rules.model import RulesModel
+from analysis.learners.stack import Stack
 from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.scheme import Layer
 
@@ -18,7 +19,7 @@ BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
 VERSION = 1
 MAX_MODEL_BYTES = 128 * 2**20
 
-_MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, **LEARNERS}
+_MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, Stack.learner: Stack, **LEARNERS}
 
 
 class _Header(Struct, omit_defaults=True):
@@ -32,6 +33,7 @@ class _File(_Header):
     parameters: Raw
     # The models that feed this one, each as this structure.
     upstream: list[Raw] = []
+    trials: tuple[Trial, ...] = ()
 
 
 def dumps(model: Model) -> bytes:
@@ -67,7 +69,7 @@ def _encode(model: Model) -> bytes:
     parameters = Raw(msgspec.msgpack.encode(model.parameters))
     upstream = [Raw(_encode(one)) for one in model.upstream]
     hashes = sorted(model.trained_on)
-    file = _File(VERSION, model.learner, model.layer, hashes, parameters, upstream)
+    file = _File(VERSION, model.learner, model.layer, hashes, parameters, upstream, model.trials)
     return msgspec.msgpack.encode(file)
 
 
@@ -83,8 +85,9 @@ def _decode(content: bytes | Raw) -> Model:
     if model is None:
         raise InputError(f"this Spanwise has no learner {file.learner[:30]!r}: upgrade it")
     parameters = msgspec.msgpack.decode(file.parameters, type=model.parameters_type)
-    upstream = map(_decode, file.upstream)
-    return model(checked_layer(file.layer), parameters, frozenset(file.trained_on)).fed_by(upstream)
+    loaded = model(checked_layer(file.layer), parameters, frozenset(file.trained_on))
+    loaded.trials = file.trials
+    return loaded.fed_by(map(_decode, file.upstream))
 
 
 def _check_size(content: bytes) -> None:

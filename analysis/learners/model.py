@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.spans import SpanKind
-from annotator.corpus.scheme import TOKENS, Layer, checked_scheme
+from annotator.corpus.scheme import TOKENS, Label, Layer, checked_scheme
 
 # The set holds the answer to learn, and nothing else but the layers that the learner may read.
 Example = tuple[Document, AnnotationSet]
@@ -29,6 +29,15 @@ class Prediction(NamedTuple):
     rules: list[str | None] | None = None
 
 
+class Trial(Struct, frozen=True):
+    """How a learner did on documents that were held out from it, when `auto` chose."""
+
+    learner: str
+    documents: int
+    # Those of `analysis.measures.score` that have a value.
+    measures: dict[str, float]
+
+
 class Model(ABC):
     """Predicts one layer. It is built from its parameters, which are all that its file holds."""
 
@@ -43,6 +52,8 @@ class Model(ABC):
         self.trained_on = trained_on
         # The models whose predictions this one reads.
         self.upstream: tuple[Model, ...] = ()
+        # What `auto` tried, with its choice first.
+        self.trials: tuple[Trial, ...] = ()
 
     @abstractmethod
     def answers(
@@ -127,11 +138,17 @@ def inputs_from(
             lacking, model.predict([documents[n] for n in lacking], ""), strict=True
         ):
             answers(inputs[n])[name] = answers(work)[name]
+            inputs[n].confidence |= work.confidence
     for read in inputs if layer.joins not in ("", TOKENS) else ():
         spans = read.spans.get(layer.joins, [])
         ids = SpanKind().ids(spans)
         read.spans[layer.joins] = [replace(a, id=b) for a, b in zip(spans, ids, strict=True)]
     return inputs
+
+
+def labelled(layer: Layer, labels: Iterable[str]) -> Layer:
+    """`layer` with whichever of these labels it lacks."""
+    return layer if layer.free_text else layer.with_labels(map(Label, sorted(labels)))
 
 
 def checked_layer(layer: Layer) -> Layer:

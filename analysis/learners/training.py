@@ -1,22 +1,19 @@
-"""The learners, and training one on people's work. A new learner is one entry in LEARNERS."""
+"""Training a learner on people's work."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from analysis.learners.hmm import HiddenMarkovModel
-from analysis.learners.model import Example, Learner, Model, inputs_from
-from analysis.learners.rules.lexicon import Lexicon
+from analysis.learners.auto import choose
+from analysis.learners.model import Example, Learner, Model, Trial, inputs_from, labelled
+from analysis.learners.registry import LEARNERS
 from annotator.corpus.authors import GOLD, is_person, parse_author
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.kinds import KINDS
-from annotator.corpus.scheme import Label, Layer
+from annotator.corpus.scheme import TOKENS, Layer
 
 _EXAMPLES_AT_ONCE = 200
-# "auto" takes the first that fits.
-LEARNERS: dict[str, type[Learner]] = {
-    learner.learner: learner for learner in (HiddenMarkovModel, Lexicon)
-}
 
 
 def can_learn(layer: Layer) -> bool:
@@ -24,13 +21,26 @@ def can_learn(layer: Layer) -> bool:
 
 
 def example(document: Document, layer: str) -> AnnotationSet | None:
-    """What to learn from: gold's finished answer, else that of the first person by name."""
+    """What to learn from: gold's finished answer, else that of the person nearest the others.
+
+    That is by F1, pooled over the others. A tie goes to the first by name.
+    """
     finished = [work for work in document.annotations if work.has_finished(layer)]
-    return min(
-        (work for work in finished if work.author == GOLD or is_person(work.author)),
-        key=lambda work: (work.author != GOLD, parse_author(work.author)),
-        default=None,
-    )
+    if gold := next((work for work in finished if work.author == GOLD), None):
+        return gold
+    people = [work for work in finished if is_person(work.author)]
+    people.sort(key=lambda work: parse_author(work.author))
+    if len(people) < 3:
+        return next(iter(people), None)
+    # Marking nothing is an answer too, and agrees with the same.
+    answers = [_annotations(work, layer) or {None} for work in people]
+    votes = Counter(one for answer in answers for one in answer)
+    everyone = votes.total()
+    agreement = [
+        sum(votes[one] - 1 for one in own) / (everyone + (len(people) - 2) * len(own))
+        for own in answers
+    ]
+    return people[agreement.index(max(agreement))]
 
 
 def train(
@@ -38,12 +48,29 @@ def train(
     layer: Layer,
     learner: str = "auto",
     upstream: Sequence[Model] = (),
+    joined: Layer | None = None,
 ) -> Model:
     """A model of `layer`, from one pass over the documents that have an example of it.
 
     It reads what the `upstream` models predict, but learns relations on its examples' own spans.
+    If none of them predicts those spans, `auto` learns them too, as the layer `joined`.
     """
-    chosen = _choose(learner, layer)
+    fitting = _fitting(learner, layer)
+    if layer.joins in ("", TOKENS, *(model.layer.name for model in upstream)):
+        return _train(documents, layer, fitting, learner == "auto", upstream)
+    documents = list(documents)
+    model = _train(documents, layer, fitting, learner == "auto", upstream)
+    spans = train(documents, joined or Layer(layer.joins, "span"), upstream=upstream)
+    return model.fed_by([*upstream, spans])
+
+
+def _train(
+    documents: Iterable[Document],
+    layer: Layer,
+    fitting: list[type[Learner]],
+    automatic: bool,
+    upstream: Sequence[Model],
+) -> Model:
     kind = KINDS[layer.kind]
     hashes: set[str] = set()
     labels: set[str] = set()
@@ -63,9 +90,16 @@ def train(
                 f"annotation in layer {layer.name!r}"
             )
 
-    parameters = chosen.learn(_with_inputs(checked(), layer, upstream), layer)
-    known = layer if layer.free_text else layer.with_labels(map(Label, sorted(labels)))
-    return chosen(known, parameters, frozenset(hashes)).fed_by(upstream)
+    examples = _with_inputs(checked(), layer, upstream)
+    chosen: type[Model]
+    trials: tuple[Trial, ...]
+    if automatic:
+        chosen, parameters, trials = choose(examples, layer, fitting)
+    else:
+        chosen, parameters, trials = fitting[0], fitting[0].learn(examples, layer), ()
+    model = chosen(labelled(layer, labels), parameters, frozenset(hashes))
+    model.trials = trials
+    return model.fed_by(upstream)
 
 
 def _with_inputs(
@@ -80,12 +114,28 @@ def _with_inputs(
             yield document, read
 
 
-def _choose(name: str, layer: Layer) -> type[Learner]:
+def _fitting(name: str, layer: Layer) -> list[type[Learner]]:
     if name != "auto" and name not in LEARNERS:
         raise InputError(f"there is no learner {name!r} (choose from: auto, {listing(LEARNERS)})")
-    for learner in LEARNERS.values():
-        if name in ("auto", learner.learner) and learner.fits(layer):
-            return learner
+    named = [learner for learner in LEARNERS.values() if name in ("auto", learner.learner)]
+    if fitting := [learner for learner in named if learner.fits(layer)]:
+        return fitting
     who = "no learner can" if name == "auto" else f"{name!r} cannot"
     what = "free-text" if layer.free_text else layer.kind
     raise InputError(f"{who} learn the {what} layer {layer.name!r}")
+
+
+def _annotations(work: AnnotationSet, layer: str) -> set[Hashable]:
+    """An answer's parts, in a form that is equal for two people who agree."""
+    if layer in work.spans:
+        return {(span.pieces, span.label) for span in work.spans[layer]}
+    if layer in work.relations:
+        ends: dict[str | int, Hashable] = {
+            span.id: span.pieces for spans in work.spans.values() for span in spans
+        }
+        return {
+            (ends.get(one.source, one.source), ends.get(one.target, one.target), one.label)
+            for one in work.relations[layer]
+        }
+    tags = {(token, tag) for token, tag in enumerate(work.tags.get(layer, ())) if tag}
+    return {*tags, *work.labels.get(layer, ())}

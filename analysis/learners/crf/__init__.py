@@ -1,0 +1,182 @@
+"""A linear-chain conditional random field for token layers and span layers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise
+from typing import cast
+
+import numpy as np
+from msgspec.structs import replace
+
+from analysis.learners import bioes
+from analysis.learners.calibration import Calibration
+from analysis.learners.crf.features import HABITUAL, Tags, Tokens
+from analysis.learners.crf.fitting import fit, scores_of
+from analysis.learners.crf.habits import UNKNOWN, learn_habits
+from analysis.learners.crf.paths import FORBIDDEN, Batch, Posterior, batches, potentials
+from analysis.learners.crf.weights import (
+    MAX_LAYERS_READ,
+    MAX_TAGS,
+    Read,
+    Weights,
+    commonest,
+    looked_up,
+    numbered,
+    packed,
+)
+from analysis.learners.model import Example, Learner, Prediction, Rename
+from analysis.measures.counting import Numbers, starts
+from annotator.corpus.document import AnnotationSet, Document, Span
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Layer
+
+CALIBRATIONS = {"token": Calibration(), "span": Calibration(0, 1, (0,))}
+# `auto` leaves out a CRF with more tags, as a step's time grows with their square.
+MOST_TAGS_TO_TRY = 250
+# A span is suggested if it is this likely, and overlaps none that is likelier.
+LEAST_CHANCE = 0.3
+
+
+class ConditionalRandomField(Learner):
+    learner = "crf"
+    parameters_type = Weights
+    title = "Conditional random field"
+    summary = "Slower to learn than the HMM, and usually more accurate."
+
+    @staticmethod
+    def fits(layer: Layer) -> bool:
+        return layer.kind in ("token", "span") and not layer.free_text
+
+    @staticmethod
+    def can_help(examples: Sequence[Example], layer: Layer) -> bool:
+        return len(bioes.tags_of(layer)) <= MOST_TAGS_TO_TRY
+
+    @staticmethod
+    def learn(examples: Iterable[Example], layer: Layer) -> Weights:
+        examples = iter(examples)
+        first = next(examples)
+        others = sorted({*first[1].tags, *first[1].spans} - {layer.name})[:MAX_LAYERS_READ]
+        tokens, answers = Tokens(others), Tags()
+        for document, work in chain([first], examples):
+            tokens.add(document, work)
+            answers.add(document, work, layer.name)
+        names = _checked_tags(answers.names(), layer)
+        reads = [Read(name, name in first[1].spans, tokens.tags[name].names()) for name in others]
+        known = {read.layer: read.tags for read in reads}
+        tags = answers.numbered(names)
+        columns, ranks, habits = tokens.columns(), tokens.ranks(), []
+        for name in HABITUAL:
+            *habit, columns[f"{name}_habit"] = learn_habits(columns[name], tags, ranks)
+            habits.append(np.stack(habit))
+        features = commonest(tokens.values(columns, known), len(names))
+        table = numbered(tokens.values(columns, known), features, len(tags))
+        del columns
+        size = 1 + sum(map(len, features))
+        fitted = fit(table, size, tags, tokens.lengths(), ranks, _barred(names, layer))
+        weights = packed(names, reads, habits, features, *fitted)
+        return replace(weights, calibration=CALIBRATIONS[layer.kind])
+
+    def __init__(self, layer: Layer, parameters: Weights, trained_on: frozenset[str]) -> None:
+        super().__init__(layer, parameters, trained_on)
+        self._features, self._weights, moves = parameters.unpacked()
+        self._tags, self._habits = parameters.tags, parameters.habit_tables()
+        if not self.fits(layer) or not bioes.tags_of(layer).issuperset(self._tags):
+            raise InputError("the model is damaged: its tags are not those of its layer")
+        self._known = {read.layer: read.tags for read in parameters.reads}
+        self._calibration = parameters.calibration
+        self._moves = np.exp(moves + _barred(self._tags, layer))
+
+    def relabelled(self, rename: Rename) -> Weights:
+        """Merged labels keep their own weights."""
+
+        def renamed(tags: list[str], layer: str, spans: bool) -> list[str]:
+            new = partial(rename, layer)
+            return bioes.renamed(tags, new) if spans else list(map(new, tags))
+
+        old = cast(Weights, self.parameters)
+        return replace(
+            old,
+            tags=renamed(old.tags, self.layer.name, self.layer.kind == "span"),
+            reads=[replace(one, tags=renamed(one.tags, one.layer, one.spans)) for one in old.reads],
+        )
+
+    def answers(
+        self, documents: Sequence[Document], inputs: Sequence[AnnotationSet]
+    ) -> Iterator[Prediction]:
+        tokens = Tokens(self._known)
+        for document, read in zip(documents, inputs, strict=True):
+            tokens.add(document, read)
+        edges = np.cumsum([0, *(len(document.tokenize()[0]) for document in documents)]).tolist()
+        posteriors = self._posteriors(tokens) if edges[-1] else iter(())
+        if self.layer.kind == "span":
+            return self._spans(posteriors, documents, edges)
+        return self._token_tags(posteriors, edges)
+
+    def _posteriors(self, tokens: Tokens) -> Iterator[tuple[Batch, Posterior]]:
+        lengths, columns = tokens.lengths(), tokens.columns()
+        for name, (words, habits) in zip(HABITUAL, self._habits, strict=True):
+            columns[f"{name}_habit"] = looked_up(columns[name], words, habits, UNKNOWN)
+        table = numbered(tokens.values(columns, self._known), self._features, int(lengths.sum()))
+        for batch in batches(starts(lengths), lengths, 256, len(self._tags)):
+            scores = scores_of(self._weights, table[batch.tokens].T)
+            yield batch, Posterior(batch, potentials(scores), self._moves)
+
+    def _token_tags(
+        self, posteriors: Iterable[tuple[Batch, Posterior]], edges: list[int]
+    ) -> Iterator[Prediction]:
+        best, chances = np.zeros(edges[-1], np.intp), np.zeros(edges[-1])
+        for batch, posterior in posteriors:
+            best[batch.tokens] = posterior.marginals.argmax(axis=1)
+            chances[batch.tokens] = posterior.marginals.max(axis=1)
+        tags, chances = np.array(self._tags, object)[best], self._calibration.confidence(chances)
+        for first, past in pairwise(edges):
+            yield Prediction(tags[first:past].tolist(), chances[first:past].tolist())
+
+    def _spans(
+        self,
+        posteriors: Iterable[tuple[Batch, Posterior]],
+        documents: Sequence[Document],
+        edges: list[int],
+    ) -> Iterator[Prediction]:
+        found: list[list[Span]] = [[] for _ in documents]
+        for _, posterior in posteriors:
+            for firsts, lasts, tags, chances in posterior.spans(self._tags, LEAST_CHANCE):
+                owners = np.searchsorted(edges, firsts, "right") - 1
+                sure = self._calibration.confidence(chances, [np.log(lasts - firsts + 1)])
+                columns = (one.tolist() for one in (owners, firsts, lasts, tags, sure))
+                for n, first, last, tag, confidence in zip(*columns, strict=True):
+                    tokens = documents[n].tokenize()[0]
+                    start, stop = tokens[first - edges[n]][0], tokens[last - edges[n]][1]
+                    found[n].append(Span(start, stop, self._tags[tag][2:], confidence=confidence))
+        for spans, document in zip(found, documents, strict=True):
+            yield Prediction(_likeliest(spans, len(document.text)))
+
+
+def _checked_tags(names: list[str], layer: Layer) -> list[str]:
+    if not set(names) - ({bioes.OUTSIDE} if layer.kind == "span" else set()):
+        raise InputError(f"there is nothing to learn from: no {layer.name!r} span has a token")
+    if layer.kind == "span":
+        names = sorted({*names, bioes.OUTSIDE})
+    if len(names) > MAX_TAGS:
+        raise InputError(
+            f"the layer needs {len(names):,} tags and the CRF has room for {MAX_TAGS:,} "
+            "(a span label needs up to four)"
+        )
+    return names
+
+
+def _barred(tags: list[str], layer: Layer) -> Numbers:
+    """What is added to the score of each move. No span runs over the edge of a sentence."""
+    if layer.kind == "span":
+        return np.where(bioes.may_follow([*tags, bioes.OUTSIDE]), 0, FORBIDDEN)
+    return np.zeros((len(tags) + 1, len(tags) + 1))
+
+
+def _likeliest(spans: list[Span], length: int) -> list[Span]:
+    """Those that survive when the likelier wins an overlap."""
+    taken, kept = bytearray(length), []
+    for span in sorted(spans, key=lambda one: (-(one.confidence or 0), one.start, one.end)):
+        if taken.find(1, span.start, span.end) < 0:
+            taken[span.start : span.end] = b"\1" * (span.end - span.start)
+            kept.append(span)
+    return sorted(kept, key=lambda one: one.start)

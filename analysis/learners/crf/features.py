@@ -1,0 +1,188 @@
+"""What the CRF sees of each token. A saved model depends on every detail here.
+
+A *column* has a 32-bit hash for each token, such as that of its suffix. A *template* joins some
+columns, each read at an offset, and a *feature* is one value of one template.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from zlib import crc32
+
+import numpy as np
+
+from analysis.learners import bioes
+from analysis.learners.calibration import folds_of
+from analysis.learners.crf.habits import top_two
+from analysis.learners.hmm.words import MAX_SENTENCE_LENGTH, shape_of, spelling
+from analysis.measures.counting import Ints, members, owners, starts
+from annotator.corpus.document import AnnotationSet, Document, text_hash
+
+_SPELLINGS: dict[str, Callable[[str], str]] = {
+    "form": str,
+    "word": str.lower,
+    "shape": shape_of,
+    "length": lambda word: str(min(len(word), 10)),
+    "stem": lambda word: word.lower().rpartition("-")[2][:6],
+}
+_SUFFIXES, _PREFIXES = (1, 2, 3, 4, 5), (1, 2, 3, 4)
+# "word-1" is the column "word", one token back.
+TEMPLATES = [
+    *("form", "word", "word", "shape", "shape", "length", "stem"),
+    *(f"suffix{size}" for size in _SUFFIXES),
+    *(f"prefix{size}" for size in _PREFIXES),
+    *("word-2", "word-1", "word+1", "word+2", "suffix3-1", "suffix3+1", "suffix2+1"),
+    *("word-1 word", "word word+1", "word-1 word+1", "word-2 word-1", "word+1 word+2"),
+    *("word-1 suffix2", "word-1 shape", "shape word+1", "word shape+1"),
+    *("shape-1 shape", "shape shape+1", "shape-1 shape shape+1"),
+    *("shape suffix2", "shape style", "shape elsewhere", "place", "opener"),
+    *("form_habit", "word_habit shape", "word_habit-1", "word_habit+1", "word_habit+2"),
+    *("word_habit word_habit+1", "word word_habit+1", "word-1 word_habit"),
+]
+# The columns whose usual tags are columns too.
+HABITUAL = ("form", "word")
+# For each layer that is read.
+LAYER_TEMPLATES = [
+    "tag",
+    "tag-1",
+    "tag+1",
+    "tag-1 tag",
+    "tag tag+1",
+    "tag sure",
+    "tag shape",
+    "usual shape",
+]
+_CONFIDENCE_STEPS = (0.3, 0.5, 0.7, 0.9, 0.98)
+_DISTANCE_STEPS = (1, 2, 3, 6, 12, 24)
+_MIXER = np.uint32(0x9E3779B1)
+
+
+class Tokens:
+    """The tokens of many documents as numbers, with the tags that some layers give them."""
+
+    def __init__(self, layers: Iterable[str]) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._tokens = array("i")
+        self._lengths: list[int] = []
+        self._sizes: list[int] = []
+        self._hashes: list[str] = []
+        self.tags = {layer: Tags() for layer in layers}
+
+    def add(self, document: Document, work: AnnotationSet) -> None:
+        words = document.words()
+        self._tokens.extend(map(self._numbers.__getitem__, words))
+        self._sizes.append(len(words))
+        self._hashes.append(text_hash(document.text))
+        for first, past in document.sentence_slices():
+            whole, rest = divmod(past - first - 1, MAX_SENTENCE_LENGTH)
+            self._lengths += [MAX_SENTENCE_LENGTH] * whole + [rest + 1]
+        for layer, tags in self.tags.items():
+            tags.add(document, work, layer)
+
+    def lengths(self) -> Ints:
+        """Those of the sentences."""
+        return np.array(self._lengths, np.intp)
+
+    def columns(self) -> dict[str, Ints]:
+        """Those that depend on the text alone."""
+        lengths = self.lengths()
+        behind = members(0 * lengths, lengths)
+        ahead = np.repeat(lengths - 1, lengths) - behind
+        return self._columns(behind, ahead, owners(np.array(self._sizes)))
+
+    def ranks(self) -> Ints:
+        """That of each token's text among the texts, by hash: the same in any order of reading."""
+        return np.repeat(folds_of(self._hashes, len(self._hashes)), self._sizes)
+
+    def values(
+        self, columns: dict[str, Ints], known: Mapping[str, Sequence[str]]
+    ) -> Iterator[Ints]:
+        """Each template's value at each token. `known` has the tags of each layer that is read."""
+        yield from (_value(template, columns) for template in TEMPLATES)
+        for layer, names in known.items():
+            tags = self.tags[layer].numbered(names) + 2
+            usual = top_two(columns["kind"], tags)[0][columns["kind"]]
+            own = columns | {"tag": tags, "sure": self.tags[layer].sureness(), "usual": usual}
+            yield from (_value(template, own) for template in LAYER_TEMPLATES)
+
+    def _columns(self, behind: Ints, ahead: Ints, documents: Ints) -> dict[str, Ints]:
+        forms, tokens = list(map(spelling, self._numbers)), np.asarray(self._tokens)
+        words = [form.lower() for form in forms]
+
+        def hashed(values: Iterable[str]) -> Ints:
+            found: Ints = np.fromiter(map(crc32, map(str.encode, values)), np.uint32)[tokens]
+            return found
+
+        columns = {name: hashed(map(spell, forms)) for name, spell in _SPELLINGS.items()}
+        columns |= {f"suffix{n}": hashed([word[-n:] for word in words]) for n in _SUFFIXES}
+        columns |= {f"prefix{n}": hashed([word[:n] for word in words]) for n in _PREFIXES}
+        upper = np.array([form[:1].isupper() for form in forms])[tokens]
+        lower = np.array([form[:1].islower() for form in forms])[tokens]
+        opening = np.arange(len(tokens)) - behind
+        inner = upper & (behind > 0)
+        # Capitals say little in a heading, and their absence little in a careless sentence.
+        capitals, small = (np.bincount(opening, one)[opening] for one in (inner, lower))
+        columns["style"] = (
+            np.digitize(capitals / (capitals + small + 1), (0.01, 0.3, 0.6)) * 2 + upper[opening]
+        )
+        # Whether the document has the word elsewhere, with a capital or without.
+        kinds = np.unique(documents << 32 | columns["word"], return_inverse=True)[1]
+        capitals, small = (np.bincount(kinds, one)[kinds] > one for one in (inner, lower))
+        columns["elsewhere"] = 4 * (behind == 0) + 2 * capitals + small
+        columns["place"] = 8 * np.digitize(behind, _DISTANCE_STEPS) + np.digitize(
+            ahead, _DISTANCE_STEPS
+        )
+        columns["opener"] = columns["word"][opening]
+        columns |= {"behind": behind, "ahead": ahead, "kind": kinds}
+        return columns
+
+
+class Tags:
+    """One layer of many documents, as a tag for each token."""
+
+    def __init__(self) -> None:
+        self._numbers: defaultdict[str | None, int] = defaultdict(count().__next__)
+        self._tags = array("i")
+        self._confidence = array("f")
+
+    def add(self, document: Document, work: AnnotationSet, layer: str) -> None:
+        tokens = document.tokenize()[0]
+        confidence: list[float | None] = work.confidence.get(layer) or [None] * len(tokens)
+        tags: Sequence[str | None] = work.tags.get(layer) or [None] * len(tokens)
+        if layer in work.spans:
+            tags = (
+                bioes.spans_to_tags(work.spans[layer], document)
+                if work.spans[layer]
+                else [bioes.OUTSIDE] * len(tokens)
+            )
+            for span in work.spans[layer]:
+                first, past = bioes.touched(span.start, span.end, tokens)
+                confidence[first:past] = [span.confidence] * (past - first)
+        self._tags.extend(map(self._numbers.__getitem__, tags))
+        self._confidence.extend([1.0 if one is None else one for one in confidence])
+
+    def names(self) -> list[str]:
+        return sorted(name for name in self._numbers if name is not None)
+
+    def numbered(self, names: Sequence[str]) -> Ints:
+        """Each token's index in `names`, or -1."""
+        index: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+        numbers = np.array([index.get(name, -1) for name in self._numbers])
+        found: Ints = numbers[np.asarray(self._tags)]
+        return found
+
+    def sureness(self) -> Ints:
+        return np.digitize(np.asarray(self._confidence), _CONFIDENCE_STEPS)
+
+
+def _value(template: str, columns: Mapping[str, Ints]) -> Ints:
+    mixed = np.zeros(len(columns["word"]), np.uint32)
+    for part in template.split():
+        name, offset = (part[:-2], int(part[-2:])) if part[-2] in "+-" else (part, 0)
+        column = columns[name].astype(np.uint32, copy=False)
+        if offset:
+            within = columns["ahead" if offset > 0 else "behind"] >= abs(offset)
+            column = np.roll(column, -offset) * within
+        mixed = (mixed ^ mixed >> 15) * _MIXER + column
+    return mixed
