@@ -42,6 +42,10 @@ class Pattern:
         except (TimeoutError, MemoryError):
             return True
 
+    def is_all_of(self, text: str, seconds: float) -> bool:
+        """Raises TimeoutError or MemoryError if it runs away."""
+        return self._compiled.fullmatch(text, timeout=max(seconds, 0)) is not None
+
     def find(self, document: Document, seconds: float) -> Iterator[Range]:
         """The matches, without the whitespace at their ends."""
         try:

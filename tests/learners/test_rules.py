@@ -1,6 +1,7 @@
 import pytest
 
-from analysis.learners import Rule, rules, rules_model
+from analysis.learners import Rule, rules_model
+from analysis.learners.rules import model as rules
 from annotator.corpus.document import Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Label, Layer
@@ -121,7 +122,7 @@ def test_a_bad_rule_is_named_with_its_cause(kind, pattern, cause):
         (SPANS, [Rule("C", "regex", "a")], r"rule 1 \(C\): layer 'entity' has no label 'C'"),
         (SPANS, [], "1 to 200 rules"),
         (SPANS, [Rule("A", "phrases", "a\n" * 600_000)] * 2, "2,000,000 characters in all"),
-        (Layer("link", "relation"), [Rule("A", "regex", "a")], "token and span layers"),
+        (Layer("same", "chain"), [Rule("A", "regex", "a")], "cannot label 'same', a chain layer"),
     ],
 )
 def test_refusals(layer, given, message):

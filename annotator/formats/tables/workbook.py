@@ -44,6 +44,17 @@ def tables(file: InputFile, context: ReadContext) -> Iterator[Table]:
                 yield table
 
 
+def first_sheet(file: InputFile) -> list[Row]:
+    """The filled rows of the first visible sheet that has any, headings and all."""
+    from annotator.formats.tables.sheets import Book
+
+    with file.binary() as stream:
+        with _explained(file):
+            book = Book(stream, Notes())
+        visible = (name for name, is_visible in book.is_visible.items() if is_visible)
+        return next(filter(None, (list(_filled(book.rows(name), file)) for name in visible)), [])
+
+
 def _chosen(is_visible: dict[str, bool], context: ReadContext) -> list[str]:
     given = context.options.columns.get("sheet", "")
     names = [given] if given in is_visible else headings.named(context.options.columns, "sheet")
