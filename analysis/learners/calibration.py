@@ -73,4 +73,5 @@ def sigmoid(odds: NDArray[Any]) -> NDArray[Any]:
 
 def _log_odds(raw: ArrayLike) -> NDArray[np.float64]:
     chances = np.asarray(raw, float).clip(_MARGIN, 1 - _MARGIN)
-    return np.log(chances / (1 - chances))
+    odds: NDArray[np.float64] = np.log(chances / (1 - chances))
+    return odds

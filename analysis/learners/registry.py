@@ -1,7 +1,9 @@
 """The learners. A new one is one entry in LEARNERS."""
 
+from analysis.learners.classifier import Classifier
 from analysis.learners.crf import ConditionalRandomField
-from analysis.learners.hmm import HiddenMarkovModel
+from analysis.learners.hmm import FirstOrderModel, HiddenMarkovModel
+from analysis.learners.hmm.adapting import AdaptedModel
 from analysis.learners.model import Learner
 from analysis.learners.rules.decisions import DecisionList
 from analysis.learners.rules.lexicon import Lexicon
@@ -9,5 +11,13 @@ from analysis.learners.rules.lexicon import Lexicon
 # Where held-out documents cannot tell them apart, "auto" takes the first that can help.
 LEARNERS: dict[str, type[Learner]] = {
     learner.learner: learner
-    for learner in (HiddenMarkovModel, ConditionalRandomField, Lexicon, DecisionList)
+    for learner in (
+        AdaptedModel,
+        HiddenMarkovModel,
+        FirstOrderModel,
+        Classifier,
+        ConditionalRandomField,
+        Lexicon,
+        DecisionList,
+    )
 }

@@ -1,76 +1,59 @@
-"""A second-order hidden Markov model for token layers and span layers."""
+"""Hidden Markov models, of first and second order, for token layers and span layers."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import count
-from typing import cast
+from itertools import chain, pairwise
+from typing import ClassVar, cast
 
 import numpy as np
 from msgspec.structs import replace
 
 from analysis.learners import bioes
-from analysis.learners.hmm.counts import MISSING, RESERVED, Counts, count_states
-from analysis.learners.hmm.decoding import Decoded, decode
-from analysis.learners.hmm.emissions import Emissions
-from analysis.learners.hmm.transitions import Transitions
+from analysis.learners.hmm.counts import Counts, Tagged, count_states
+from analysis.learners.hmm.examples import read_examples
+from analysis.learners.hmm.held_out import calibrate
+from analysis.learners.hmm.tagger import Tagger
 from analysis.learners.hmm.words import Sentences
 from analysis.learners.model import Example, Learner, Prediction, Rename
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 
-# An HMM counts related evidence twice, so its posteriors run high unless they are softened.
-TEMPERATURES = {"token": 1.25, "span": 2.0}
-DECIMALS = 3
+# Tags from fewer tokens than this are learned as `Counts.scant` says. Spans gain nothing by it.
+SCANT_TOKENS = 5_000
 
 
 class HiddenMarkovModel(Learner):
     learner = "hmm"
-    parameters_type = Counts
+    parameters_type: ClassVar[type[Counts]] = Counts
     title = "Hidden Markov model"
     summary = "Learns in a moment, and does well from a few documents."
+    # How many states back a transition looks.
+    order: ClassVar[int] = 2
 
     @staticmethod
     def fits(layer: Layer) -> bool:
         return layer.kind in ("token", "span") and not layer.free_text
 
+    @classmethod
+    def learn(cls, examples: Iterable[Example], layer: Layer) -> Counts:
+        read = read_examples(examples, layer)
+        calibration = calibrate(
+            read, layer.kind, lambda part: Tagger(cls._count(part, layer), layer.kind, cls.order)
+        )
+        return replace(cls._count(read.tagged, layer), calibration=calibration)
+
     @staticmethod
-    def learn(examples: Iterable[Example], layer: Layer) -> Counts:
-        sentences = Sentences()
-        numbers: defaultdict[str | None, int] = defaultdict(count().__next__)
-        tags = array("i")
-        for document, work in examples:
-            sentences.add(document)
-            answer: Sequence[str | None] = (
-                bioes.spans_to_tags(work.spans[layer.name], document)
-                if layer.kind == "span"
-                else work.tags[layer.name]
-            )
-            tags.extend(map(numbers.__getitem__, answer))
-        if layer.kind == "span" and not numbers.keys() - {bioes.OUTSIDE}:
-            raise InputError(f"there is nothing to learn from: no {layer.name!r} span has a token")
-        # Sorted, so that the order of the documents does not matter.
-        names = sorted(name for name in numbers if name is not None)
-        final: dict[str | None, int] = {name: n for n, name in enumerate(names, RESERVED)}
-        renumbered = np.array([final.get(name, MISSING) for name in numbers])[np.asarray(tags)]
-        return count_states(sentences, renumbered, names)
+    def _count(tagged: Tagged, layer: Layer) -> Counts:
+        return count_states(tagged, layer.kind == "token" and len(tagged.tags) < SCANT_TOKENS)
 
     def __init__(self, layer: Layer, parameters: Counts, trained_on: frozenset[str]) -> None:
         super().__init__(layer, parameters, trained_on)
         parameters.check()
-        if not self.fits(layer) or not _tags_of(layer).issuperset(parameters.tags):
+        if not self.fits(layer) or not bioes.tags_of(layer).issuperset(parameters.tags):
             raise InputError("the model is damaged: its tags are not those of its layer")
-        tags = parameters.state_table()[1]
-        # No span runs over the edge of a sentence.
-        names = [bioes.OUTSIDE] * RESERVED + parameters.tags
-        self._names = np.array(names, object)[tags]
-        allowed = np.ones((len(names), len(names)), bool)
-        if layer.kind == "span":
-            allowed = bioes.may_follow(names)
-        self._transitions = Transitions(parameters.trigram_table(), tags, allowed)
-        self._emissions = Emissions(parameters, self._transitions.prior)
+        self.tagger = Tagger(parameters, layer.kind, self.order)
+        self._calibration = parameters.calibration
 
     def relabelled(self, rename: Rename) -> Counts:
         """Merged labels keep their own states, which then share a name."""
@@ -83,34 +66,32 @@ class HiddenMarkovModel(Learner):
     def answers(
         self, documents: Sequence[Document], inputs: Sequence[AnnotationSet]
     ) -> Iterator[Prediction]:
-        decoded = self._decode(documents)
-        done = 0
-        for document in documents:
-            tokens = document.tokenize()[0]
-            own = slice(done, done + len(tokens))
-            tags = self._names[decoded.states[own]].tolist()
-            if self.layer.kind == "span":
-                found = bioes.read_spans(tags, tokens)
-                for span, (first, past) in found:
-                    span.confidence = round(decoded.chance(done + first, done + past), DECIMALS)
-                yield Prediction([span for span, _ in found])
-            else:
-                yield Prediction(tags, decoded.single[own].round(DECIMALS).tolist())
-            done = own.stop
-
-    def _decode(self, documents: Sequence[Document]) -> Decoded:
         sentences = Sentences()
         for document in documents:
             sentences.add(document)
-        words, forms, lengths = sentences.arrays()
-        if not words:
-            return Decoded(forms, *np.zeros((3, 0)))
-        distinct, tokens = np.unique(forms, return_inverse=True)
-        candidates = self._emissions.candidates(words, distinct)
-        return decode(tokens, lengths, candidates, self._transitions, TEMPERATURES[self.layer.kind])
+        tagging = self.tagger.tag(*sentences.arrays())
+        tokens = [document.tokenize()[0] for document in documents]
+        parts = list(pairwise(np.cumsum([0, *map(len, tokens)]).tolist()))
+        if self.layer.kind == "token":
+            confidence = self._calibration.confidence(*tagging.of_tags()).tolist()
+            return (Prediction(tagging.tags[a:b], confidence[a:b]) for a, b in parts)
+        found = [
+            [(span, (a + i, a + j)) for span, (i, j) in bioes.read_spans(tagging.tags[a:b], own)]
+            for (a, b), own in zip(parts, tokens, strict=True)
+        ]
+        evidence = tagging.of_spans([stretch for _, stretch in chain(*found)])
+        confidence = self._calibration.confidence(*evidence).tolist()
+        for (span, _), chance in zip(chain(*found), confidence, strict=True):
+            span.confidence = chance
+        return (Prediction([span for span, _ in own]) for own in found)
 
 
-def _tags_of(layer: Layer) -> set[str]:
-    if layer.kind == "span":
-        return {bioes.OUTSIDE, *(tag for label in layer.by_name for tag in bioes.tags_for(label))}
-    return set(layer.by_name)
+class FirstOrderModel(HiddenMarkovModel):
+    learner = "hmm1"
+    title = "First-order hidden Markov model"
+    summary = "Looks one token back, so it tags faster and a little less well."
+    order = 1
+
+    @staticmethod
+    def can_help(examples: Sequence[Example], layer: Layer) -> bool:
+        return False

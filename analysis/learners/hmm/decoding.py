@@ -19,16 +19,17 @@ class Decoded(NamedTuple):
     states: Ints
     # That the token has this state.
     single: Doubles
-    # That it and the token before both have theirs.
-    pair: Doubles
-    # That the token two back has its state, if those two do.
+    # That the last `order` tokens up to this one all have theirs.
+    node: Doubles
+    # That the token before those has its state, if they do.
     link: Doubles
+    order: int
 
     def chance(self, first: int, past: int) -> float:
         """The posterior that a run of tokens in one sentence all have their states."""
         if past - first == 1:
             return float(self.single[first])
-        return float(self.pair[past - 1] * self.link[first + 2 : past].prod())
+        return float(self.node[past - 1] * self.link[first + self.order : past].prod())
 
 
 def decode(
@@ -56,7 +57,9 @@ def decode(
     order = np.argsort(lengths, kind="stable")
     steps = lengths + 2
     starts = starts_of(steps) + 2
-    edges = np.add.reduceat(size[2:] * size[1:-1] * size[:-2], starts - 2)
+    edges = np.add.reduceat(
+        size[2:] * size[1:-1] * size[:-2] ** (transitions.order - 1), starts - 2
+    )
     batch_of = starts_of(edges[order]) // EDGES_PER_BATCH
     states, chances = np.zeros(len(stream), np.intp), np.zeros((3, len(stream)))
     for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
@@ -68,7 +71,8 @@ def decode(
         # Freed before the next is built, as that of one long sentence can take 100 MB.
         del lattice
     tokens = stream != boundary
-    return Decoded(states[tokens], *chances.compress(tokens, axis=1))
+    single, node, link = chances.compress(tokens, axis=1)
+    return Decoded(states[tokens], single, node, link, transitions.order)
 
 
 def _best_path(lattice: Lattice) -> Ints:

@@ -5,7 +5,7 @@ the guess, and then what was seen of the word itself, so that known and unknown 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import count
 
 import numpy as np
@@ -13,9 +13,8 @@ import numpy as np
 from analysis.learners.hmm.arrays import CountTable, Floats, Ints
 from analysis.learners.hmm.counts import RESERVED, Counts, groups_of
 from analysis.learners.hmm.lattice import Candidates
-from analysis.learners.hmm.words import case_of, shape_of
+from analysis.learners.hmm.words import case_of, descriptions
 
-LONGEST_SUFFIX = 4
 LONGEST_ENDING = SHORTEST_STEM = 3
 # How slowly each kind of evidence overrides the one before: see CountTable.refine.
 SPELLING_CAUTION = 4.0
@@ -49,7 +48,7 @@ class _Evidence:
 class Emissions:
     def __init__(self, counts: Counts, prior: Floats) -> None:
         """`prior` has the probability of each state."""
-        self._common_words = counts.common_words
+        self._common_words, self._scant = counts.common_words, counts.scant
         self._prior = prior**PRIOR_WEIGHT
         groups, tags = counts.state_table()[:, RESERVED:]
         # The state for each group and tag, or 0 if there is none.
@@ -69,7 +68,8 @@ class Emissions:
         self._first_guess = (seen / seen.sum()).astype(np.float32)
         self._case = _Evidence(cases, tags, once, SPELLING_CAUTION)
         self._spellings = [
-            _Evidence(values, tags, once, SPELLING_CAUTION) for values in _spellings(words, cases)
+            _Evidence(values, tags, once, SPELLING_CAUTION)
+            for values in descriptions(words, cases, self._scant)
         ]
 
         self._entries = list(zip(words, tags.tolist(), strict=True))
@@ -87,6 +87,9 @@ class Emissions:
             for start in range(0, len(forms), step)
         )
         return Candidates(*map(np.concatenate, zip(*batches, strict=True)))
+
+    def knows(self, word: str) -> bool:
+        return word.lower() in self._commonest_first
 
     def _relative_of(self, word: str, case: str, left_out: int = -1) -> str:
         """The usual tag of the word in any case, or else of its stem.
@@ -107,7 +110,8 @@ class Emissions:
     def _tag_chances(self, words: list[str], cases: list[str]) -> Floats:
         by_case = self._case.refine(np.tile(self._first_guess, (len(words), 1)), cases)
         chances = by_case.copy()
-        for evidence, values in zip(self._spellings, _spellings(words, cases), strict=True):
+        spellings = descriptions(words, cases, self._scant)
+        for evidence, values in zip(self._spellings, spellings, strict=True):
             evidence.refine(chances, values)
         by_relative = self._relative.refine(by_case.copy(), map(self._relative_of, words, cases))
         chances *= (by_relative / by_case) ** RELATIVE_WEIGHT
@@ -130,11 +134,3 @@ def _described(vocabulary: list[str], forms: Ints) -> tuple[list[str], list[str]
     """The word and the case of each form."""
     words = [vocabulary[index] for index in (forms // 2).tolist()]
     return words, list(map(case_of, words, (forms % 2).tolist()))
-
-
-def _spellings(words: list[str], cases: list[str]) -> Iterator[list[str]]:
-    """Ever closer descriptions of each word: its shape, then its shape with longer suffixes."""
-    shapes = [f"{case} {shape_of(word)} " for case, word in zip(cases, words, strict=True)]
-    yield shapes
-    for size in range(1, LONGEST_SUFFIX + 1):
-        yield [shape + word[-size:].lower() for shape, word in zip(shapes, words, strict=True)]

@@ -1,8 +1,8 @@
 """Every path through many sentences at once, over each token's own candidates.
 
-A node is a pair of candidates for two neighbouring tokens, and an edge joins two nodes that share
-one. Nodes are laid out by their depth in the sentence, so that one numpy call takes every sentence
-a step forward.
+In a second-order model, a node is a pair of candidates for two neighbouring tokens, and an edge
+joins two nodes that share one. In a first-order model it is one candidate. Nodes are laid out by
+their depth in the sentence, so that one numpy call takes every sentence a step forward.
 """
 
 from itertools import pairwise
@@ -52,17 +52,18 @@ class Lattice:
         self.places = places = places[order]
         self.previous = np.where(depth[order] > 0, rank[order - 1], len(places))
 
-        # Node `here * size[place - 1] + before` of a place pairs those two candidates.
-        nodes = size[places] * size[places - 1]
+        # Node `here * remembered + before` of a place pairs those two candidates.
+        remembered = size[places - 1] ** (transitions.order - 1)
+        nodes = size[places] * remembered
         self.first_node = np.append(0, np.cumsum(nodes))
         self.owner = owner = np.repeat(np.arange(len(places)), nodes)
         number = np.arange(len(owner)) - self.first_node[owner]
-        here, before = np.divmod(number, size[places - 1][owner])
+        here, before = np.divmod(number, remembered[owner])
         here += first[places][owner]
         self.states, self.emission = candidates.states[here], candidates.scores[here]
 
         # A node's edges come from a run of nodes. The one past the last starts every sentence.
-        self.fan_in = size[places - 2][owner]
+        self.fan_in = size[places - transitions.order][owner]
         self.first_edge = np.append(0, np.cumsum(self.fan_in))
         self.first_source = self.first_node[self.previous][owner] + before * self.fan_in
         self.targets = np.repeat(np.arange(len(owner)), self.fan_in)

@@ -3,22 +3,23 @@
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 
 from analysis.learners.hmm.arrays import Ints, starts_of
-from analysis.learners.text import straighten
+from analysis.learners.text import shape_of, straighten
 from annotator.corpus.document import Document
 
 # Longer sentences are cut, which bounds the memory that decoding one takes.
 MAX_SENTENCE_LENGTH = 2_000
 MAX_WORD_LENGTH = 40
+LONGEST_SUFFIX = 4
 
 _EMAIL = re.compile(r".@|@.*\.")
 _URL = re.compile(r"://|^www\.|\w\.(?:com|org|net|edu|gov)\b|\.[a-z]{2,4}/", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_RUN = re.compile(r"(.)\1+")
 
 
 def spelling(token: str) -> str:
@@ -42,20 +43,17 @@ def case_of(word: str, opens_sentence: bool) -> str:
     return f"opening {case}" if opens_sentence else case
 
 
-def shape_of(word: str) -> str:
-    """The kinds of character in the word: "Xx-d" for "Covid-19"."""
-    if word.isalpha():
-        if word.islower():
-            return "x"
-        if word.istitle():
-            return "Xx" if len(word) > 1 else "X"
-    return _RUN.sub(r"\1", "".join(map(_kind_of, word)))[:6]
-
-
-def _kind_of(character: str) -> str:
-    if character.isalpha():
-        return "X" if character.isupper() else "x" if character.islower() else "o"
-    return "d" if character.isdigit() else character
+def descriptions(words: list[str], cases: list[str], scant: bool) -> Iterator[list[str]]:
+    """Ever closer descriptions of each word: its shape, then its shape with longer suffixes."""
+    if scant:
+        yield [
+            f"{case} {any(map(str.isdigit, word))} {any(map(str.isalpha, word))}"
+            for case, word in zip(cases, words, strict=True)
+        ]
+    shapes = [f"{case} {shape_of(word)} " for case, word in zip(cases, words, strict=True)]
+    yield shapes
+    for size in range(1, LONGEST_SUFFIX + 1):
+        yield [shape + word[-size:].lower() for shape, word in zip(shapes, words, strict=True)]
 
 
 class Sentences:
@@ -66,11 +64,14 @@ class Sentences:
         self._tokens = array("i")
         self._lengths: list[int] = []
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document) -> int:
+        """Gives the number of sentences that this adds."""
+        before = len(self._lengths)
         self._tokens.extend(map(self._numbers.__getitem__, document.words()))
         for first, past in document.sentence_slices():
             whole, rest = divmod(past - first - 1, MAX_SENTENCE_LENGTH)
             self._lengths += [MAX_SENTENCE_LENGTH] * whole + [rest + 1]
+        return len(self._lengths) - before
 
     def arrays(self) -> tuple[list[str], Ints, Ints]:
         """The words in sorted order, each token's *form*, and each sentence's length.
