@@ -1,7 +1,6 @@
 """A CRF that weighs what other models advise. Only `auto` makes one."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Annotated, cast
 
 import msgspec
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from analysis.learners.crf import ConditionalRandomField
 from analysis.learners.crf.weights import Weights
+from analysis.learners.hmm.adapting import _penn as penn
 from analysis.learners.model import Model, Prediction, Rename, checked_layer
 from analysis.learners.registry import LEARNERS
 from annotator.corpus.document import AnnotationSet, Document
@@ -47,6 +47,8 @@ class Stack(Model):
         learned = checked_layer(parameters.layer)
         self._advisers = [_adviser(one, learned, layer) for one in parameters.advisers]
         self._penn = parameters.penn
+        # An adviser that starts from a built-in model has seen that model's answers too.
+        self.trained_on = trained_on.union(*(one.trained_on for one in self._advisers))
 
     def relabelled(self, rename: Rename) -> Parts:
         parts = cast(Parts, self.parameters)
@@ -72,14 +74,6 @@ class Stack(Model):
         if self._penn:
             advised = with_penn(advised, documents)
         return self._crf.answers(documents, advised)
-
-
-@cache
-def penn() -> Model:
-    # Imported late, because that module lists this one's class.
-    from analysis.learners.files import load
-
-    return load("penn")
 
 
 def stored(learner: str, parameters: Struct) -> Adviser:

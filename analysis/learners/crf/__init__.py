@@ -28,9 +28,11 @@ from analysis.learners.model import Example, Learner, Prediction, Rename
 from analysis.measures.counting import Numbers, starts
 from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError
+from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Layer
 
-CALIBRATIONS = {"token": Calibration(), "span": Calibration(0, 1, (0,))}
+# The raw chances of tags are about right. Those of spans run high, and more so for long ones.
+CALIBRATIONS = {"token": Calibration(), "span": Calibration(-0.1, 0.7, (-0.3,))}
 # `auto` leaves out a CRF with more tags, as a step's time grows with their square.
 MOST_TAGS_TO_TRY = 250
 # A span is suggested if it is this likely, and overlaps none that is likelier.
@@ -49,7 +51,9 @@ class ConditionalRandomField(Learner):
 
     @staticmethod
     def can_help(examples: Sequence[Example], layer: Layer) -> bool:
-        return len(bioes.tags_of(layer)) <= MOST_TAGS_TO_TRY
+        kind = KINDS[layer.kind]
+        used = set().union(*(kind.labels(kind.answers(work)[layer.name]) for _, work in examples))
+        return len(used) * (4 if layer.kind == "span" else 1) <= MOST_TAGS_TO_TRY
 
     @staticmethod
     def learn(examples: Iterable[Example], layer: Layer) -> Weights:

@@ -15,8 +15,9 @@ import numpy as np
 from analysis.learners import bioes
 from analysis.learners.calibration import folds_of
 from analysis.learners.crf.habits import top_two
-from analysis.learners.hmm.words import MAX_SENTENCE_LENGTH, shape_of, spelling
-from analysis.measures.counting import Ints, members, owners, starts
+from analysis.learners.hmm.words import MAX_SENTENCE_LENGTH, spelling
+from analysis.learners.text import shape_of
+from analysis.measures.counting import Ints, members, owners
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 
 _SPELLINGS: dict[str, Callable[[str], str]] = {
@@ -45,11 +46,11 @@ HABITUAL = ("form", "word")
 # For each layer that is read.
 LAYER_TEMPLATES = [
     "tag",
+    "tag sure",
     "tag-1",
     "tag+1",
     "tag-1 tag",
     "tag tag+1",
-    "tag sure",
     "tag shape",
     "usual shape",
 ]

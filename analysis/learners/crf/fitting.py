@@ -53,7 +53,8 @@ def fit(
 ) -> tuple[Numbers, Numbers]:
     """The weights of `size` features for each tag, and those of the moves. Feature 0 has none.
 
-    Sentences are taken in the order of their tokens' `ranks`, shuffled. `barred` is added to the moves' scores.
+    Sentences are shuffled from the order of their tokens' `ranks`.
+    `barred` is added to the moves' scores.
     """
     width = len(barred) - 1
     first = starts(lengths)

@@ -79,7 +79,7 @@ def packed(
 ) -> Weights:
     """Without the small weights, and the features that have no others."""
     present = np.abs(weights) >= LEAST_WEIGHT
-    used = present.any(axis=1)
+    used: Numbers = np.asarray(present.any(axis=1))
     used[0] = True
     edges = pairwise(np.cumsum([1, *map(len, features)]))
     kept = [keys[used[low:high]] for keys, (low, high) in zip(features, edges, strict=True)]
@@ -127,7 +127,8 @@ def looked_up(wanted: Ints, keys: Ints, values: Ints, default: int) -> Ints:
 
 
 def _bytes(weights: Numbers) -> bytes:
-    return (weights.clip(-LARGEST, LARGEST) / UNIT).round().astype(_WEIGHT).tobytes()
+    units: Numbers = (weights.clip(-LARGEST, LARGEST) / UNIT).round()
+    return units.astype(_WEIGHT).tobytes()
 
 
 def _numbers(stored: bytes, size: int) -> Numbers:
