@@ -64,7 +64,7 @@ def test_penn_accuracy_and_confidence(penn):
 
 def test_entity_f1_and_confidence():
     training, documents = corpus("uner-ewt/train.iob2.gz"), corpus("uner-ewt/dev.iob2").documents
-    model = train(training.documents, training.scheme.layer("entity"))
+    model = train(training.documents, training.scheme.layer("entity"), "hmm")
     gold, found = (
         {
             (n, span.start, span.end, span.label): span.confidence

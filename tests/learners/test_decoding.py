@@ -29,16 +29,23 @@ def brute_force(options, table):
     return np.array(states), np.array([score(path) for path in paths])
 
 
-def transitions_from(table):
+def transitions_from(table, order=2):
     table[:, BOUNDARY, BOUNDARY] = 0
+    if order == 1:
+        table[:] = table[0]
     return SimpleNamespace(
-        rows=np.arange(STATES**2).reshape(STATES, STATES), scores=table.reshape(-1, STATES)
+        order=order,
+        rows=np.arange(STATES**2).reshape(STATES, STATES),
+        scores=table.reshape(-1, STATES),
     )
 
 
 @pytest.mark.parametrize("edges_per_batch", [1, 150, 10**6])
+@pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("seed", range(12))
-def test_the_path_and_its_posteriors_are_those_of_brute_force(seed, edges_per_batch, monkeypatch):
+def test_the_path_and_its_posteriors_are_those_of_brute_force(
+    seed, order, edges_per_batch, monkeypatch
+):
     monkeypatch.setattr(decoding, "EDGES_PER_BATCH", edges_per_batch)
     random = np.random.default_rng(seed)
     temperature = [1, 1.25, 2][seed % 3]
@@ -54,7 +61,7 @@ def test_the_path_and_its_posteriors_are_those_of_brute_force(seed, edges_per_ba
         np.concatenate(sentences),
         np.array([len(sentence) for sentence in sentences]),
         Candidates(sizes, np.concatenate(states), np.concatenate(scores)),
-        transitions_from(table),
+        transitions_from(table, order),
         temperature,
     )
 
@@ -95,7 +102,7 @@ def test_transitions_are_probabilities_that_keep_spans_whole(max_cells, monkeypa
     monkeypatch.setattr(transitions_module, "MAX_CELLS", max_cells)
     names = ["O", "O", "O", "B-X", "I-X", "E-X"]
     trigrams = np.array([[0, 0, 2, 5], [0, 2, 3, 5], [2, 3, 5, 4], [2, 3, 4, 1], [3, 5, 0, 4]]).T
-    transitions = Transitions(trigrams, np.arange(6), bioes.may_follow(names))
+    transitions = Transitions(trigrams, np.arange(6), bioes.may_follow(names), 2, False)
     chances = np.exp(transitions.scores[transitions.rows])
     assert chances[:, 1:].sum(axis=2) == pytest.approx(np.ones((6, 5)), abs=1e-5)
     assert chances[:, 3, [0, 2, 3]].max() < 1e-15

@@ -11,7 +11,7 @@ from annotator.corpus.errors import InputError
 from tests.learners.documents import ENTITY, marked, quotes_of
 
 DOCUMENT = marked("We met Ada Byron in Paris." + " So it is." * 20, PER=["Ada Byron"])
-MODEL = train([DOCUMENT], ENTITY)
+MODEL = train([DOCUMENT], ENTITY, "hmm")
 FILE = dumps(MODEL)
 
 
@@ -52,6 +52,7 @@ def test_a_model_survives_its_file(model, tmp_path):
         (changed({"trigrams": b"abc"}), "damaged"),
         (changed({"emissions": b""}), "damaged"),
         (changed({"own_states": b""}), "damaged"),
+        (changed({"calibration": {"slope": float("nan")}}), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

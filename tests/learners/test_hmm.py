@@ -7,10 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.learners import dumps, loads, train
+from analysis.learners import dumps, loads
+from analysis.learners import train as train_any
 from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError
 from tests.learners.documents import ENTITY, POS, marked, quotes_of, spaced, tagged, tags_of
+
+
+def train(documents, layer, learner="hmm"):
+    return train_any(documents, layer, learner)
 
 
 def test_one_short_document_is_enough():
@@ -25,6 +30,36 @@ def test_one_token_is_enough():
 def test_the_tag_two_tokens_back_counts():
     model = train([tagged(*["a/A m/M x/P", "b/B m/M x/Q"] * 5)], POS)
     assert tags_of(model, spaced("a m x", "b m x")) == ["A", "M", "P", "B", "M", "Q"]
+
+
+def test_first_order_looks_only_one_token_back():
+    document = tagged(*["a/A x/P", "b/B x/Q", "a/A m/M x/P", "b/B m/M x/Q"] * 5)
+    model = loads(dumps(train([document], POS, "hmm1")))
+    assert tags_of(model, spaced("a x", "b x")) == ["A", "P", "B", "Q"]
+    assert tags_of(model, spaced("a m x"))[-1] == tags_of(model, spaced("b m x"))[-1]
+
+
+@pytest.mark.parametrize("learner", ["hmm", "hmm1"])
+def test_confidence_allows_for_what_changes_between_documents(learner):
+    # Within its own document a name always has one label, but its ending only seems to tell which.
+    chance = random.Random(0)
+
+    def document():
+        name = "".join(chance.choices("abcdefgh", k=7)).title()
+        text = f"We saw {name} there. " * 5
+        label = chance.choice(["PER", "LOC", "ORG"])
+        spans = [Span(start, start + 7, label) for start in range(7, len(text), len(text) // 5)]
+        return Document(text=text, annotations=[AnnotationSet("gold", spans={"entity": spans})])
+
+    model = train([document() for _ in range(200)], ENTITY, learner)
+    works = model.predict([document() for _ in range(50)], "m")
+    confidence = [span.confidence for work in works for span in work.spans["entity"]]
+    assert sum(confidence) / 250 == pytest.approx(1 / 3, abs=0.07)
+
+
+def test_the_order_of_documents_does_not_change_the_calibration():
+    documents = [tagged(f"a/A w{n % 3}/T{n % 2} x{n}/A", "a/B") for n in range(9)]
+    assert train(documents, POS).parameters == train(documents[::-1], POS).parameters
 
 
 def test_a_common_word_is_a_context_of_its_own():
@@ -75,21 +110,24 @@ def test_each_tag_has_a_confidence_which_is_even_for_a_toss_up():
     model = train([tagged(*["a/A x/P", "a/A x/Q"] * 30)], POS)
     documents = [spaced("a x"), Document(text=""), spaced("a x", "a x")]
     assert [work.confidence for work in model.predict(documents, "m")] == [
-        {"pos": [1, 0.5]},
+        {"pos": pytest.approx([1, 0.5], abs=0.05)},
         {},
-        {"pos": [1, 0.5, 1, 0.5]},
+        {"pos": pytest.approx([1, 0.5, 1, 0.5], abs=0.05)},
     ]
 
 
 def test_a_span_is_as_doubtful_as_its_most_doubtful_part():
     documents = [
-        marked("We met Ada King Noel today.", PER=["Ada King Noel"]),
-        marked("We met Ada King Noel today.", PER=["Ada King"]),
-        marked("They saw New York City once.", LOC=["New York City"]),
+        document
+        for n in range(100)
+        for document in (
+            marked(f"We met Ada King Noel today. {n}", PER=[["Ada King Noel", "Ada King"][n % 2]]),
+            marked(f"They saw New York City once. {n}", LOC=["New York City"]),
+        )
     ]
-    works = train(documents * 100, ENTITY).predict(documents[1:], "m")
+    works = train(documents, ENTITY).predict(documents[:2], "m")
     [doubtful], [sure] = (work.spans["entity"] for work in works)
-    assert doubtful.confidence == pytest.approx(0.5, abs=0.05)
+    assert doubtful.confidence == pytest.approx(0.5, abs=0.1)
     assert sure.confidence > 0.95
     assert not works[0].confidence
 

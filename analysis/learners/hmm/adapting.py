@@ -10,6 +10,7 @@ from typing import cast
 
 import numpy as np
 from msgspec.structs import asdict
+from numpy.typing import NDArray
 
 from analysis.learners.hmm import HiddenMarkovModel
 from analysis.learners.hmm.arrays import CountTable, Ints
@@ -30,9 +31,11 @@ from annotator.corpus.scheme import Label, Layer
 
 # Each of the project's tokens counts as this many of the treebank's.
 OWN_WEIGHT = 5
-# How slowly examples override the label that a tag, and then a word's own state, would have.
+# How slowly examples override the label that a tag, a common word's own state, and a
+# capitalised word would have.
 TAG_CAUTION = 5.0
 STATE_CAUTION = 2.0
+CAPITAL_CAUTION = 2.5
 # For a label that is only a guess, which one example should override.
 GUESS_CAUTION = 0.1
 
@@ -58,15 +61,15 @@ class AdaptedModel(HiddenMarkovModel):
         documents = [document for document, _ in examples]
         if not has_penn_tags(layer.with_labels(_labels_in(examples, layer))):
             return False
-        if any(text_hash(document.text) in _penn().trained_on for document in documents):
+        if any(text_hash(document.text) in penn().trained_on for document in documents):
             return False
         words = [word for document in documents[:20] for word in document.words()[:500]]
-        known = set(cast(Counts, _penn().parameters).words)
+        known = set(cast(Counts, penn().parameters).words)
         return 2 * sum(word in known for word in words) > len(words)
 
     @staticmethod
     def _count(tagged: Tagged, layer: Layer) -> AdaptedCounts:
-        base = _penn()
+        base = penn()
         counts = cast(Counts, base.parameters)
         inherited = _inherited(counts.tags, layer.with_labels(map(Label, tagged.names)))
         names = sorted({*tagged.names, *inherited.values()})
@@ -75,7 +78,8 @@ class AdaptedModel(HiddenMarkovModel):
         own = tagged._replace(tags=tags, names=names)
         states = base.tagger.tag(own.words, own.forms, own.lengths).decoded.states
         named = [numbers[inherited[tag]] if tag in inherited else 0 for tag in counts.tags]
-        added = _added(counts, _labels(counts, states, own, named), own)
+        labels = _labels(counts, states, own, named)
+        added = _added(counts, labels, _entry_labels(counts, labels, states, own), own)
         return AdaptedCounts(**asdict(added), base_texts=sorted(base.trained_on))
 
     def __init__(self, layer: Layer, parameters: AdaptedCounts, trained_on: frozenset[str]) -> None:
@@ -101,7 +105,7 @@ def _penn_tags() -> Set[str]:
 
 
 @cache
-def _penn() -> HiddenMarkovModel:
+def penn() -> HiddenMarkovModel:
     # Reading a file needs the list of learners, which has this one.
     from analysis.learners.files import load
 
@@ -141,14 +145,34 @@ def _labels(base: Counts, states: Ints, own: Tagged, inherited: list[int]) -> In
     return np.append(np.arange(RESERVED), chances[RESERVED:].argmax(axis=1))
 
 
-def _added(base: Counts, labels: Ints, own: Tagged) -> Counts:
-    """The base's counts, with its states under `labels`, plus the weighted counts of `own`."""
+def _entry_labels(base: Counts, labels: Ints, states: Ints, own: Tagged) -> Ints:
+    """The project's tag for each of the base's pairs of a word and a tag.
+
+    It is that of the pair's state, unless the examples treat such words apart when capitalised.
+    """
+    groups, tags = base.state_table()
+    state_of = np.zeros((groups.max() + 1, tags.max() + 1), np.intp)
+    state_of[groups, tags] = np.arange(len(tags))
+    forms, entry_tags, _ = base.emission_table()
+    entries = state_of[groups_of(base.words, base.common_words)[forms // 2], entry_tags]
+    telling = _capitalised(own.words, own.forms) & (own.tags != MISSING) & (groups[states] == 0)
+    votes = np.zeros((len(tags), RESERVED + len(own.names)))
+    votes[np.arange(len(tags)), labels] = CAPITAL_CAUTION
+    np.add.at(votes, (states[telling], own.tags[telling]), 1)
+    return np.where(_capitalised(base.words, forms), votes.argmax(axis=1)[entries], labels[entries])
+
+
+def _capitalised(words: list[str], forms: Ints) -> NDArray[np.bool_]:
+    """Whether each form has a capital that does not open a sentence."""
+    capitals: NDArray[np.bool_] = np.array([word[:1].isupper() for word in words])[forms // 2]
+    return capitals & (forms % 2 == 0)
+
+
+def _added(base: Counts, labels: Ints, entry_labels: Ints, own: Tagged) -> Counts:
+    """The base's counts, under their new labels, plus the weighted counts of `own`."""
     new = tallies_of(own, base.common_words)
     groups, tags = base.state_table()
-    label_of = np.zeros((groups.max() + 1, tags.max() + 1), np.intp)
-    label_of[groups, tags] = labels
-    forms, old_tags, times = base.emission_table()
-    old_tags = label_of[groups_of(base.words, base.common_words)[forms // 2], old_tags]
+    forms, _, times = base.emission_table()
     words = sorted({*base.words, *own.words})
     index = {word: number for number, word in enumerate(words)}
 
@@ -158,7 +182,7 @@ def _added(base: Counts, labels: Ints, own: Tagged) -> Counts:
 
     emissions = np.hstack(
         [
-            [renumbered(forms, base.words), old_tags, times],
+            [renumbered(forms, base.words), entry_labels, times],
             [
                 renumbered(new.emissions[0], own.words),
                 new.emissions[1],
