@@ -61,11 +61,13 @@ class _Values:
 class Inventory:
     """The layers, labels and authors in the documents added so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, tokenizes: bool = True) -> None:
+        """If it `tokenizes`, a document with tags keeps the tokens that they were checked on."""
+        self._tokenizes = tokenizes
         self.documents = 0
         self.authors: Counter[str] = Counter()
         self.labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._layers: dict[str, Layer] = {}
+        self.layers: dict[str, Layer] = {}
         self._closed: set[str] = set()
         # Layers that a file describes in full, so that it would be a change to describe more.
         self._complete: set[str] = set()
@@ -75,7 +77,7 @@ class Inventory:
         """Take layers that a file describes. Closed ones allow only the labels that they list."""
         for layer in layers:
             known = self._known(layer.name, layer.kind)
-            self._layers[layer.name] = (
+            self.layers[layer.name] = (
                 known.with_labels(layer.labels, ordered=True) if known else layer
             )
             if closed:
@@ -97,9 +99,9 @@ class Inventory:
 
     def scheme(self) -> Scheme:
         """Declared labels in their order, then the others by name."""
-        spans = [layer.name for layer in self._layers.values() if layer.kind == "span"]
+        spans = [layer.name for layer in self.layers.values() if layer.kind == "span"]
         layers = []
-        for layer in self._layers.values():
+        for layer in self.layers.values():
             if layer.kind in ("relation", "chain") and not layer.joins and spans:
                 # Every answer was empty, so nothing shows what it joins.
                 layer = replace(layer, joins=spans[0])
@@ -110,7 +112,7 @@ class Inventory:
         """By layer, the attributes that no file describes, where their values show the kind."""
         found = defaultdict(list)
         for layer in self._values.keys() - self._complete:
-            declared = {one.name for one in self._layers[layer].attributes}
+            declared = {one.name for one in self.layers[layer].attributes}
             for name, values in self._values[layer].items():
                 with suppress(InputError):
                     check_name(name, "the attribute name")
@@ -120,10 +122,10 @@ class Inventory:
         return dict(found)
 
     def _known(self, name: str, kind: LayerKind) -> Layer | None:
-        layer = self._layers.get(name)
+        layer = self.layers.get(name)
         if layer is None:
             check_name(name, "the layer name")
-            if len(self._layers) >= MAX_LAYERS:
+            if len(self.layers) >= MAX_LAYERS:
                 raise InputError(f"a scheme has at most {MAX_LAYERS} layers")
         elif layer.kind != kind:
             raise InputError(f"{name!r} is a {layer.kind} layer, and is used as a {kind} layer")
@@ -137,7 +139,7 @@ class Inventory:
                 try:
                     layer = self._known(name, kind.name) or Layer(name, kind.name)
                     if name not in self._closed:
-                        layer = self._layers[name] = kind.inferred(layer, work)
+                        layer = self.layers[name] = kind.inferred(layer, work)
                     kind.check(layer, work, document)
                     if not layer.free_text:
                         self._count_labels(layer, kind.labels(answer))

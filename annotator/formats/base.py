@@ -32,6 +32,9 @@ class ReadOptions:
     authors_from: str = ""
     # What a doccano file's offsets count: "utf-16", "code-points", or "" to work it out.
     offsets: str = ""
+    # What an I- tag that continues nothing does in a column file: "drop" out, or by default
+    # "start" a span.
+    stray_tags: str = ""
     # For a table whose headings do not say: the column for each role, such as "text" or "label".
     columns: dict[str, str] = field(default_factory=dict)
 

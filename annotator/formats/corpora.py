@@ -1,7 +1,7 @@
 """Whole inputs, in memory or on disk, as the file commands need them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +10,8 @@ from msgspec import structs
 
 from annotator.corpus.document import Document
 from annotator.corpus.errors import InputError, listing, located
-from annotator.corpus.scheme import Scheme
+from annotator.corpus.inventory import Inventory
+from annotator.corpus.scheme import Layer, Scheme
 from annotator.formats.authorship import LAYOUTS
 from annotator.formats.base import ReadOptions
 from annotator.formats.merging import Collection, Entry, Listed, check_same_tokens
@@ -40,6 +41,14 @@ class Stream:
     documents: Iterator[Document]
     notes: Counter[str]
     authors: set[str]
+
+
+@dataclass
+class Scan(Stream):
+    """Inputs that are checked as their documents are taken. The rest is complete after that."""
+
+    # Those met so far, which may lack labels.
+    layers: Mapping[str, Layer]
 
 
 def read_corpus(
@@ -76,6 +85,26 @@ def stream_corpus(paths: Sequence[Path], options: ReadOptions) -> Iterator[Strea
         yield Stream(found.scheme(), documents, reading.notes, set(found.authors))
 
 
+@contextmanager
+def scan_corpus(
+    paths: Sequence[Path], options: ReadOptions, authors: Sequence[str]
+) -> Iterator[Scan]:
+    """As `read_corpus`, to measure: one pass, and a scheme with any attributes that were found."""
+    if len(paths) > 1:
+        with Shelf[Entry]() as shelf:
+            stream = _merged(paths, options, authors, shelf.put, shelf.get, _described)
+            yield Scan(**vars(stream), layers=stream.scheme.by_name)
+        return
+    reading = Reading(paths[0], replace(options, author=authors[0]), tokenizes=False)
+
+    def documents() -> Iterator[Document]:
+        yield from reading
+        scan.scheme, scan.authors = _described(reading.inventory), set(reading.inventory.authors)
+
+    scan = Scan(Scheme(), documents(), reading.notes, set(), reading.inventory.layers)
+    yield scan
+
+
 def read_pairs(
     first: Path,
     second: Path,
@@ -103,6 +132,7 @@ def _merged(
     authors: Sequence[str] | None,
     keep: Callable[[Entry], int],
     fetch: Callable[[int], Entry],
+    scheme_of: Callable[[Inventory], Scheme] = Inventory.scheme,
 ) -> Stream:
     collection = Collection()
     documents = (entry.document for entry in collection.entries(fetch))
@@ -112,7 +142,7 @@ def _merged(
         listed = [Listed.of(entry, keep(entry)) for entry in reading.entries()]
         collection.merge(listed, by_text=authors is not None or options.authors_from in LAYOUTS)
         with located(str(path)):
-            stream.scheme = _widened(stream.scheme, reading.inventory.scheme())
+            stream.scheme = _widened(stream.scheme, scheme_of(reading.inventory))
         stream.notes += reading.notes
         stream.authors.update(reading.inventory.authors)
     return stream
@@ -123,6 +153,14 @@ def _read(path: Path, options: ReadOptions) -> tuple[Corpus, list[Listed]]:
     entries = list(reading.entries())
     corpus = Corpus(reading.inventory.scheme(), [one.document for one in entries], reading.notes)
     return corpus, [Listed.of(entry, index) for index, entry in enumerate(entries)]
+
+
+def _described(inventory: Inventory) -> Scheme:
+    scheme = inventory.scheme()
+    return scheme.extended(
+        structs.replace(scheme.layer(name), attributes=tuple(found))
+        for name, found in inventory.attributes().items()
+    )
 
 
 def _widened(scheme: Scheme, other: Scheme) -> Scheme:

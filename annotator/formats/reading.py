@@ -40,9 +40,11 @@ class Reading:
         options: ReadOptions = ReadOptions(),  # noqa: B008
         name: str = "",
         on_document: Callable[[], None] = lambda: None,
+        *,
+        tokenizes: bool = True,
     ) -> None:
         """`on_document` is called as each is met, which can be long before it is given out."""
-        self.inventory = Inventory()
+        self.inventory = Inventory(tokenizes=tokenizes)
         self.notes: Counter[str] = Counter()
         self._input = Input(path, name or path.name or path.resolve().name, options.encoding)
         self._context = ReadContext(options, self.inventory, self.notes)

@@ -4,7 +4,7 @@ import gzip
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -45,25 +45,46 @@ def write_stream(
 
 def write_path(format: str, scheme: Scheme, documents: Iterable[Document], path: Path) -> Written:
     """Write a file, a zip or a folder. Nothing at `path` changes until all of it is written."""
-    try:
+    with _writable(path):
         if path.is_char_device() or path.is_fifo():
             with path.open("wb") as out:
                 return write_stream(format, scheme, documents, out)
         notes = Notes()
-        target = path.resolve()
-        with (
-            tempfile.TemporaryDirectory(prefix=".spanwise-", dir=target.parent) as folder,
-            _output(format, scheme, documents, notes) as (files, several),
-        ):
-            draft = Path(folder, target.name)
+        with _draft(path) as draft, _output(format, scheme, documents, notes) as (files, several):
             if path.is_dir() or (several and path.suffix.lower() != ".zip"):
                 _write_folder(files, draft, path)
                 return Written("", notes)
             _write_file(files, draft, path)
-        packed = path.suffix.lower() in (".zip", ".gz")
-        return Written(path.suffix.lower() if packed else FORMATS[format].suffix, notes)
+    packed = path.suffix.lower() in (".zip", ".gz")
+    return Written(path.suffix.lower() if packed else FORMATS[format].suffix, notes)
+
+
+def write_files(contents: Mapping[str, bytes], path: Path) -> None:
+    """As `write_path`, for files that are ready: one, or several by name."""
+    files = ((name, [content]) for name, content in contents.items())
+    with _writable(path):
+        if path.is_char_device() or path.is_fifo():
+            path.write_bytes(b"".join(contents.values()))
+            return
+        with _draft(path) as draft:
+            is_folder = len(contents) > 1 and path.suffix.lower() != ".zip"
+            (_write_folder if is_folder else _write_file)(files, draft, path)
+
+
+@contextmanager
+def _writable(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror or error}", str(path)) from None
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """A place beside `path`, so that moving from there is one step."""
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(prefix=".spanwise-", dir=target.parent) as folder:
+        yield Path(folder, target.name)
 
 
 def _write_file(files: Iterator[OutputFile], draft: Path, path: Path) -> None:

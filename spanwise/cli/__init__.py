@@ -6,7 +6,7 @@ import click
 
 from annotator.corpus.errors import InputError
 from spanwise import __version__
-from spanwise.cli import files, site
+from spanwise.cli import aggregate, agree, files, site
 
 
 @click.group(
@@ -15,7 +15,8 @@ from spanwise.cli import files, site
         site.user,
         site.token,
         files.convert,
-        files.agree,
+        agree.agree,
+        aggregate.aggregate,
         files.train,
         files.tag,
         files.score,

@@ -49,6 +49,13 @@ def reading_options(command: Command) -> Command:
             help="A table's column, such as text=Tweet, where its heading does not say.",
         ),
         click.option(
+            "--stray-tags",
+            type=click.Choice(["start", "drop"]),
+            callback=_or_empty,
+            help="What an I- tag that continues nothing does in a column file: start a span, as "
+            "in conlleval, or drop out, as in strict IOB2. [default: start]",
+        ),
+        click.option(
             "--offsets",
             type=click.Choice(["utf-16", "code-points"]),
             callback=_or_empty,
@@ -106,30 +113,10 @@ def convert(
     selection = Selection(authors, layers, states, splits, only_worked)
     left_out: Counter[str] = Counter()
     with stream_corpus(inputs, ReadOptions(**reading)) as corpus:
-        _print_notes(corpus.notes)
+        print_notes(corpus.notes)
         selection.check(corpus.scheme, sorted(corpus.authors))
-        _write(to, *selection.apply(corpus.scheme, corpus.documents, left_out), output)
-    _print_notes(left_out)
-
-
-@click.command()
-@inputs_argument
-@layer_option
-@json_option
-@reading_options
-def agree(inputs: list[Path], layer: str | None, as_json: bool, **reading: Any) -> None:
-    """Measure agreement. Each input that names no annotator counts as one."""
-    from analysis import measures
-    from annotator.corpus.authors import author_name
-    from annotator.corpus.scheme import choose_layer
-    from spanwise.cli.reports import print_agreement
-
-    names = [path.name.removesuffix(".gz").rsplit(".", 1)[0] for path in inputs]
-    if len(set(names)) < len(names):
-        names = [str(path) for path in inputs]
-    corpus = _read(inputs, reading, [author_name("person", name) for name in names])
-    chosen = choose_layer(corpus.scheme.layers, layer)
-    print_agreement(measures.agreement(corpus.documents, chosen), as_json)
+        write_output(to, *selection.apply(corpus.scheme, corpus.documents, left_out), output)
+    print_notes(left_out)
 
 
 @click.command()
@@ -153,7 +140,7 @@ def train(
 
     if Path(output.name).resolve() in map(Path.resolve, inputs):
         raise InputError("the model would replace this input: give -o another name", output.name)
-    corpus = _read(inputs, reading)
+    corpus = read_inputs(inputs, reading)
     chosen = choose_layer(filter(learners.can_learn, corpus.scheme.layers), layer)
     model = learners.train(corpus.documents, chosen, learner)
     content = learners.dumps(model.renamed(rename) if rename else model)
@@ -172,7 +159,7 @@ def tag(model_name: str, inputs: list[Path], output: str, **reading: Any) -> Non
     from annotator.corpus.document import text_hash
 
     model = learners.load(model_name)
-    corpus = _read(inputs, reading)
+    corpus = read_inputs(inputs, reading)
     documents = corpus.documents
     author = author_name("model", Path(model_name).stem)
     if any(document.work_of(author) for document in documents):
@@ -185,8 +172,8 @@ def tag(model_name: str, inputs: list[Path], output: str, **reading: Any) -> Non
         for document, work in zip(batch, model.predict(batch, author), strict=True):
             document.annotations.append(work)
     seen = sum(text_hash(document.text) in model.trained_on for document in documents)
-    _print_notes({"document that the model learned from, so a score there is too high": seen})
-    _write("jsonl", scheme, documents, output)
+    print_notes({"document that the model learned from, so a score there is too high": seen})
+    write_output("jsonl", scheme, documents, output)
 
 
 @click.command()
@@ -206,35 +193,55 @@ def score(
 ) -> None:
     """Score predictions against gold."""
     from annotator.formats import ReadOptions
-    from spanwise.cli.reports import print_score
+    from spanwise.cli.reports import print_json, print_score
     from spanwise.cli.scoring import score_files
 
     report, notes = score_files(gold, predicted, ReadOptions(**reading), layer, author)
-    _print_notes(notes)
-    print_score(report, as_json)
+    print_notes(notes)
+    (print_json if as_json else print_score)(report)
 
 
-def _read(
+def annotator_names(inputs: list[Path]) -> list[str]:
+    """Whose work each input is, if it names no annotator."""
+    from annotator.corpus.authors import author_name
+
+    names = [path.name.removesuffix(".gz").rsplit(".", 1)[0] for path in inputs]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in inputs]
+    return [author_name("person", name) for name in names]
+
+
+def check_outputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError("this is an input or another output: give another name", str(path))
+        taken.add(path.resolve())
+
+
+def read_inputs(
     inputs: list[Path], reading: dict[str, Any], authors: list[str] | None = None
 ) -> "Corpus":
     from annotator.formats import ReadOptions, read_corpus
 
     corpus = read_corpus(inputs, ReadOptions(**reading), authors)
-    _print_notes(corpus.notes)
+    print_notes(corpus.notes)
     return corpus
 
 
-def _write(format: str, scheme: "Scheme", documents: Iterable["Document"], output: str) -> None:
+def write_output(
+    format: str, scheme: "Scheme", documents: Iterable["Document"], output: str
+) -> None:
     from annotator.formats import write_path, write_stream
 
     if output == "-":
         written = write_stream(format, scheme, documents, sys.stdout.buffer)
     else:
         written = write_path(format, scheme, documents, Path(output))
-    _print_notes(written.notes)
+    print_notes(written.notes)
 
 
-def _print_notes(notes: Mapping[str, int]) -> None:
+def print_notes(notes: Mapping[str, int]) -> None:
     for note, count in notes.items():
         if count:
             click.echo(f"Note: {count:,} × {note}", err=True)

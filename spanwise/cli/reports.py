@@ -1,72 +1,136 @@
 """Print a report as tables, or as JSON."""
 
-from collections.abc import Iterable
+import shutil
+import textwrap
+from dataclasses import replace
 
 import click
 import msgspec
+from rich.cells import cell_len
 
-from analysis.measures import REASONS, TITLES, Agreement, Figure, Score
+from analysis.measures import MEANINGS, TITLES, Agreement, Figure, Score
+from analysis.measures.wording import title_on
+from analysis.publishing import agreement_tables, people_tables, prose
+from analysis.publishing.survey import Findings
+from analysis.publishing.table import Cell, Table, interval, spelled
 from annotator.wording import counted
 
-MOST_PAIRS = 45
+PLACES = 4
+_WIDEST_PROSE = 100
+_RELAXED = {
+    "exact": "Same boundaries, any label",
+    "partial": "Any label; half for an overlap",
+    "type": "Same label, any overlap",
+}
 
 
-def print_agreement(report: Agreement, as_json: bool) -> None:
-    if as_json:
-        click.echo(msgspec.json.encode(report))
-        return
-    click.echo(
-        f"Layer {report.layer}: {counted(report.annotators, 'annotator')}, "
-        f"{counted(report.documents, 'document')} finished by two or more"
+def print_json(report: Agreement | Score) -> None:
+    click.echo(msgspec.json.encode(report))
+
+
+def print_agreement(findings: Findings, target: float | None, all_measures: bool) -> None:
+    study, layer = findings.study, findings.layer
+    name, figure = next(iter(findings.agreement.measures.items()))
+    _say(
+        f"Layer {layer.name}: {counted(study.annotators, 'annotator')}, "
+        f"{counted(study.documents, 'document')} finished by two or more",
+        bold=True,
     )
-    _print_measures(report.measures)
-    if report.pairs:
-        pairs = sorted(report.pairs, key=lambda pair: -pair.documents)[:MOST_PAIRS]
-        _print_table(
-            ["Pair", "Documents", *(TITLES[name] for name in pairs[0].measures)],
-            ([f"{one.a}, {one.b}", f"{one.documents:,}", *_values(one.measures)] for one in pairs),
-        )
-    if len(report.pairs) > MOST_PAIRS:
-        click.echo(f"These share the most documents. --json gives all {len(report.pairs):,} pairs.")
+    if figure.value is not None:
+        _say(f"{title_on(name, layer)} is {_cell(figure)}. {MEANINGS[name]}")
+    if target:
+        _say(prose.verdict(study, figure, target))
+    tables: list[Table | None] = [
+        _first_columns(agreement_tables.measures(findings, all_measures), 4)
+    ]
+    if study.documents:
+        tables += [
+            agreement_tables.attributes(findings),
+            agreement_tables.rounds(findings),
+            agreement_tables.labels(findings),
+            _first_columns(agreement_tables.disagreements(findings), 3),
+            agreement_tables.confusions(findings),
+            people_tables.workloads(findings),
+            people_tables.people(findings),
+            people_tables.pairs(findings, intervals=False),
+        ]
+    left_out = people_tables.left_out(findings)
+    tables.append(_first_columns(replace(left_out, rows=[r for r in left_out.rows if r[1]]), 2))
+    _print_tables([table for table in tables if table and table.rows])
 
 
-def print_score(report: Score, as_json: bool) -> None:
-    if as_json:
-        click.echo(msgspec.json.encode(report))
-        return
-    click.echo(f"Layer {report.layer}: {counted(report.documents, 'document')}")
-    _print_measures(report.measures)
-    if report.labels:
-        _print_table(
-            ["Label", "Gold", "Predicted", *(TITLES[name] for name in report.labels[0].measures)],
-            (
-                [one.label, f"{one.gold:,}", f"{one.predicted:,}", *_values(one.measures)]
-                for one in report.labels
-            ),
-        )
-
-
-def _values(measures: dict[str, Figure]) -> list[str]:
-    return ["undefined" if one.value is None else f"{one.value:.4f}" for one in measures.values()]
-
-
-def _print_measures(measures: dict[str, Figure]) -> None:
-    intervals = (
-        "" if one.low is None else f"{one.low:.4f} to {one.high:.4f}" for one in measures.values()
+def print_score(report: Score) -> None:
+    _say(f"Layer {report.layer}: {counted(report.documents, 'document')}", bold=True)
+    _say(
+        f"Gold has {counted(report.gold, 'annotation')}. "
+        f"Of {report.predicted:,} predicted, {report.correct:,} match one exactly."
     )
-    rows = zip((TITLES[name] for name in measures), _values(measures), intervals, strict=True)
-    _print_table(["Measure", "Value", "95% interval"], rows)
-    for reason in dict.fromkeys(one.undefined for one in measures.values() if one.undefined):
-        click.echo(f"Undefined: {REASONS[reason]}")
+    rows: list[list[Cell]] = [[TITLES[name], one] for name, one in report.measures.items()]
+    tables = [Table("", "Scores", "", ["Measure", "Value"], rows)]
+    names = ("precision", "recall", "f1")
+    titles = [TITLES[name] for name in names]
+    rows = [
+        [f"{_RELAXED[way]} ({way})", *(_last_with_interval(one.measures, names))]
+        for way, one in report.relaxed.items()
+    ]
+    tables.append(Table("", "Relaxed matching", "", ["A match has", *titles], rows))
+    rows = [
+        [one.label, one.gold, one.predicted, *map(one.measures.get, names)] for one in report.labels
+    ]
+    headings = ["Label", "Gold", "Predicted", *titles]
+    tables.append(Table("", "Scores by label", "", headings, rows, len(rows)))
+    _print_tables([table for table in tables if table.rows])
 
 
-def _print_table(headings: list[str], rows: Iterable[Iterable[str]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
+def _last_with_interval(measures: dict[str, Figure], names: tuple[str, ...]) -> list[Figure]:
+    """Three intervals would not fit on a line."""
+    *others, last = (measures[name] for name in names)
+    return [*(Figure(one.value, undefined=one.undefined) for one in others), last]
 
-    columns = (Column(heading, justify="right") for heading in headings[1:])
-    table = Table(Column(headings[0], overflow="fold"), *columns, box=box.SIMPLE_HEAD)
+
+def _first_columns(table: Table | None, count: int) -> Table | None:
+    """Without the words that only the written report has room for."""
+    return table and replace(
+        table, headings=table.headings[:count], rows=[row[:count] for row in table.rows]
+    )
+
+
+def _print_tables(tables: list[Table]) -> None:
+    for table in tables:
+        cut = f" (the first {table.most} of {len(table.rows):,})" * (len(table.rows) > table.most)
+        click.echo()
+        _say(table.title + cut, bold=True)
+        click.echo("\n".join(_lines(table)))
+    click.echo()
+    if any(interval(cell) for table in tables for row in table.shown for cell in row):
+        _say("Brackets hold a 95% interval, which is rough where it rests on under 50 documents.")
+    for reason in dict.fromkeys(reason for table in tables for reason in table.reasons):
+        _say(reason)
+
+
+def _lines(table: Table) -> list[str]:
+    """No figure is ever cut short to fit a window."""
+    rows = [list(map(_printable, table.headings)), *(list(map(_cell, row)) for row in table.shown)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    to_left = [kind in (str, Figure) for kind in table.kinds]
+    lines = []
     for row in rows:
-        table.add_row(*row)
-    Console(markup=False, emoji=False, highlight=False).print(table)
+        gaps = (" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True))
+        cells = zip(row, gaps, to_left, strict=True)
+        lines.append("".join(f"  {a}{b}" if left else f"  {b}{a}" for a, b, left in cells).rstrip())
+    return lines
+
+
+def _cell(cell: Cell) -> str:
+    return _printable(f"{spelled(cell, PLACES)} {interval(cell, PLACES)}".rstrip())
+
+
+def _printable(text: str) -> str:
+    """A round's name, or free text, may hold what a terminal would obey."""
+    return "".join(one if one.isprintable() else repr(one)[1:-1] for one in text)
+
+
+def _say(text: str, *, bold: bool = False) -> None:
+    width = min(shutil.get_terminal_size().columns, _WIDEST_PROSE)
+    click.secho(textwrap.fill(_printable(text), width), bold=bold or None)

@@ -1,0 +1,233 @@
+"""The report's sentences. Each says only what is true of the report in hand."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from analysis.measures import REASONS, Figure, Study
+from analysis.measures.figures import MIN_DOCUMENTS
+from analysis.measures.report import Count
+from analysis.measures.wording import citations, title_on
+from analysis.publishing.filters import Filters
+from analysis.publishing.survey import Findings
+from analysis.publishing.table import number
+from analysis.publishing.targets import ROUGH_UNDER, judge
+from annotator.corpus.scheme import Layer
+from annotator.wording import counted
+
+INTERVALS = (
+    "Brackets hold a 95% confidence interval. It comes from a jackknife that leaves out one "
+    "document at a time, so it says how a figure might vary with other documents, and not with "
+    f"other annotators. A figure that rests on fewer than {ROUGH_UNDER} documents has a rough "
+    f"interval. There is none for fewer than {MIN_DOCUMENTS}, for a value of 1 or −1, or where "
+    "the documents show no spread."
+)
+
+# Between people, neither side is gold.
+AGAINST_THE_REST = {
+    "precision": "The share of one person's annotations that another made too.",
+    "recall": "The share of the others' annotations that one person made too.",
+}
+
+# A title, the reason, and what follows "so many answers" in the methods.
+LEFT_OUT = {
+    "alone": ("Finished by one person only", "There is nothing to compare it with.", ""),
+    "unfinished": ("Unfinished", "Work in progress is no answer yet.", "left unfinished"),
+    "skipped": ("Skipped", "Its annotator passed the document over.", "skipped"),
+    "not_independent": (
+        "Not independent",
+        "It was finished after its annotator had seen other work.",
+        "finished after the annotator had seen other work",
+    ),
+    "gold": ("Gold", "The reference is not an annotator.", "belonging to the gold standard"),
+    "model": ("Models", "A model is not an annotator.", "made by models"),
+    "other_document": ("On other documents", "The filters leave its document out.", ""),
+    "other_person": ("By other people", "The filters leave its annotator out.", ""),
+    "corrected": (
+        "Corrected later",
+        "It was changed after other work was seen. The earlier version counts in its place.",
+        "",
+    ),
+}
+
+_TASKS = {
+    "spans": "marked spans",
+    "tags": "tagged tokens",
+    "token_text": "gave text for tokens",
+    "dependencies": "gave dependency trees",
+    "relations": "marked relations",
+    "chains": "grouped mentions into chains",
+    "one_label": "chose one label",
+    "several_labels": "chose all the labels that applied",
+    "rating": "gave a rating",
+    "number": "gave a number",
+    "text": "wrote free text",
+}
+_MATCHING = {
+    "span": "For F1, two spans matched if they had the same boundaries and label, and a span "
+    "that only one annotator marked was a disagreement.",
+    "relation": "Two relations matched if they had the same ends and label, and a relation that "
+    "only one annotator marked was a disagreement.",
+}
+# Beside the headline, the methods give the first of each group that the layer has.
+_ALSO = (
+    ("span_f1",),
+    ("weighted_kappa", "cohen_kappa", "fleiss_kappa"),
+    ("krippendorff_alpha",),
+    ("uas",),
+    ("las",),
+    ("shared_ends_f1",),
+    ("muc",),
+    ("b_cubed",),
+    ("ceaf_e",),
+)
+
+
+def listed(parts: Sequence[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def basis(count: Count) -> str:
+    return counted(count.items, count.unit)
+
+
+def verdict(study: Study, figure: Figure, target: float) -> str:
+    has_interval = figure.low is not None
+    words = {
+        "met": "is met" + ": the whole interval reaches it" * has_interval,
+        "below": "is not met" + ": the whole interval is below it" * has_interval,
+        "too_close": "lies within the interval, so it is too close to say whether it is met",
+        None: "cannot be judged, as there is too little to go by",
+    }
+    return f"The target of {target:g} {words[judge(study, figure, target)]}."
+
+
+def restrictions(filters: Filters) -> str:
+    """What the filters keep, or "" if they keep everything."""
+    fields = [("split", filters.splits), ("round", filters.rounds), *filters.fields.items()]
+    whose = [
+        f"whose {field} is {listed([quoted(one) for one in values], 'or')}"
+        for field, values in fields
+        if values
+    ]
+    parts = [f"documents {' and '.join(whose)}"] if whose else []
+    if filters.people:
+        parts.append(f"work by {_named(set(filters.people).difference(filters.without))}")
+    elif filters.without:
+        parts.append(f"work by everyone but {_named(filters.without)}")
+    return ", and to ".join(parts)
+
+
+def _named(people: Collection[str]) -> str:
+    return listed(sorted(people)) if 0 < len(people) <= 6 else counted(len(people), "annotator")
+
+
+def methods(findings: Findings, filters: Filters, target: float | None, version: str) -> str:
+    """A paragraph for a paper."""
+    study, kept = findings.study, restrictions(filters)
+    sentences = [f"The analysis was limited to {kept}." if kept else "", _design(findings)]
+    sentences += _exclusions(findings)
+    if study.documents:
+        first, *others = _results(findings)
+        headline = next(iter(findings.agreement.measures.values()))
+        judged = "" if target is None else verdict(study, headline, target)
+        matching = _MATCHING.get(study.layer.kind, "")
+        sentences += [matching, first, judged, *others, _intervals(findings)]
+    return " ".join(filter(None, [*sentences, f"Figures were computed with Spanwise {version}."]))
+
+
+def _design(findings: Findings) -> str:
+    study, layer = findings.study, findings.layer
+    if not study.annotators:
+        return f"No annotator had finished the layer {quoted(layer.name)} on any document."
+    finishers, done = study.shared.finishers, len(study.answers.documents)
+    where = "in" if layer.kind != "document" else "for each of" if done > 1 else "for"
+    task = (
+        f"For the layer {quoted(layer.name)}, {counted(study.annotators, 'annotator')} "
+        f"{_TASKS[layer.type.name]} {where} {counted(done, 'document')}{_label_set(layer)}."
+    )
+    if not study.documents:
+        return f"{task} No document was finished by two, so agreement could not be measured."
+    least, most = finishers.min(), finishers.max()
+    if least == study.annotators:
+        who = "both annotators" if least == 2 else f"all {least} annotators"
+    elif least == most:
+        who = f"{least} annotators"
+    else:
+        who = f"between {least} and {most} annotators (median {np.median(finishers):g})"
+    if study.documents == done:
+        return f"{task} Every document was finished by {who}."
+    return (
+        f"{task} Agreement was measured on the {counted(study.documents, 'document')} "
+        f"({study.documents / done:.1%}) finished by {who}."
+    )
+
+
+def _label_set(layer: Layer) -> str:
+    if not layer.labels:
+        return ""
+    if layer.scale != "nominal" and not layer.multiple:
+        return f", on a scale of {counted(len(layer.labels), 'point')}"
+    return f", with a scheme of {counted(len(layer.labels), 'label')}"
+
+
+def _results(findings: Findings) -> list[str]:
+    report, layer = findings.agreement, findings.layer
+    names = list(report.measures)[:1]
+    for group in _ALSO:
+        names += [one for one in group if one in report.measures][:1]
+    sentences, before = [], None
+    for name in dict.fromkeys(names):
+        figure, count = report.measures[name], report.counts[name]
+        cited = "; ".join(citations(name, layer, report.annotators))
+        title = f"{title_on(name, layer)} ({cited})".replace(") (", "; ")
+        if figure.value is None:
+            reason = REASONS[figure.undefined or ""]
+            sentences.append(f"{title} was undefined: {reason[0].lower()}{reason[1:]}")
+            continue
+        reach = ""
+        if figure.low is not None and figure.high is not None:
+            reach = f" (95% CI {number(figure.low)} to {number(figure.high)})"
+        distinct = "distinct " * (count.unit in ("span", "relation", "mention"))
+        over = "" if count == before else f" over {counted(count.items, distinct + count.unit)}"
+        sentences.append(f"{title} was {number(figure.value)}{reach}{over}.")
+        before = count
+    return sentences
+
+
+def _exclusions(findings: Findings) -> list[str]:
+    left_out = findings.left_out
+    parts = [
+        f"{counted(left_out[key], 'answer')} {phrase}"
+        for key, (_, _, phrase) in LEFT_OUT.items()
+        if phrase and left_out[key]
+    ]
+    sentences = []
+    if parts:
+        sentences.append(
+            f"Counting one author's work on one document as an answer, we left out {listed(parts)}."
+        )
+    if left_out["corrected"]:
+        sentences.append(
+            f"For {counted(left_out['corrected'], 'answer')} changed after the annotator had seen "
+            "other work, we used the earlier, independent version."
+        )
+    return sentences
+
+
+def _intervals(findings: Findings) -> str:
+    report = findings.agreement
+    pooled = "Counts were pooled over documents, not averaged per document."
+    if any(figure.low is not None for figure in report.measures.values()):
+        rough = f", and are rough with fewer than {ROUGH_UNDER} documents"
+        return (
+            f"{pooled} Confidence intervals are from a leave-one-document-out jackknife, with "
+            f"Student's t on the Fisher z scale{rough * (report.documents < ROUGH_UNDER)}."
+        )
+    if report.documents < MIN_DOCUMENTS:
+        return f"{pooled} There were too few documents for confidence intervals."
+    return pooled

@@ -1,0 +1,138 @@
+"""`spanwise agree`: how far people agree, in files."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from annotator.corpus.errors import InputError, listing
+from spanwise import __version__
+from spanwise.cli.files import (
+    annotator_names,
+    check_outputs,
+    inputs_argument,
+    json_option,
+    layer_option,
+    print_notes,
+    reading_options,
+)
+
+if TYPE_CHECKING:
+    from analysis.publishing import Report
+    from analysis.publishing.survey import Survey
+
+
+@click.command()
+@inputs_argument
+@layer_option
+@json_option
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the report to this file. Without --layer, it is on every layer.",
+)
+@click.option(
+    "--tables",
+    type=click.Path(path_type=Path),
+    help="Write the report's tables, as CSV and LaTeX, to this folder or .zip.",
+)
+@click.option("--title", default="", help="The report's title.")
+@click.option(
+    "--target",
+    type=click.FloatRange(0, 1, min_open=True),
+    help="The value that each layer's headline should reach.",
+)
+@click.option("--all-measures", is_flag=True, help="Add Scott's pi, Gwet's AC1 and linear kappa.")
+@click.option("--pseudonyms", is_flag=True, help="Replace people's names.")
+@click.option("--person", "people", multiple=True, metavar="NAME", help="Keep only this person.")
+@click.option("--without", multiple=True, metavar="NAME", help="Leave this person out.")
+@click.option("--round", "rounds", multiple=True, metavar="NAME", help="Keep only this round.")
+@click.option(
+    "--split",
+    "splits",
+    multiple=True,
+    type=click.Choice(["train", "dev", "test", "none"]),
+    help="Keep only this split.",
+)
+@click.option("--meta", multiple=True, metavar="FIELD=VALUE", help="Keep only this metadata.")
+@reading_options
+def agree(
+    inputs: list[Path],
+    layer: str | None,
+    as_json: bool,
+    html: Path | None,
+    tables: Path | None,
+    title: str,
+    target: float | None,
+    all_measures: bool,
+    pseudonyms: bool,
+    people: list[str],
+    without: list[str],
+    rounds: list[str],
+    splits: list[str],
+    meta: list[str],
+    **reading: Any,
+) -> None:
+    """Measure agreement. Each input that names no annotator counts as one.
+
+    The options that choose people and documents may repeat.
+    """
+    from analysis.publishing import Filters, Options
+    from analysis.publishing.report import compose, layers_in_use
+    from analysis.publishing.survey import Survey
+    from annotator.corpus.metadata import parse_condition
+    from annotator.corpus.scheme import choose_layer
+    from annotator.formats import ReadOptions, scan_corpus
+    from spanwise.cli.reports import print_agreement, print_json
+
+    check_outputs(inputs, [path for path in (html, tables) if path])
+    is_published = bool(html or tables)
+    filters = Filters(set(people), set(without), rounds, splits, list(map(parse_condition, meta)))
+    with scan_corpus(inputs, ReadOptions(**reading), annotator_names(inputs)) as corpus:
+        wanted = [layer] if layer else []
+        survey = Survey(corpus.layers, wanted, filters, pseudonyms=pseudonyms, sizes=is_published)
+        survey.read(corpus.documents)
+    print_notes(corpus.notes)
+    _check_filters(survey, corpus.authors)
+    layers = list(corpus.scheme.layers) if layer else layers_in_use(corpus.scheme)
+    if layer or as_json or not (is_published and layers):
+        layers = [choose_layer(layers, layer)]
+    found = [survey.findings(one) for one in layers]
+    if is_published:
+        targets = {one.name: target for one in layers if target}
+        _publish(
+            compose(survey, found, Options(__version__, title, targets, pseudonyms, all_measures)),
+            html,
+            tables,
+        )
+    for findings in found:
+        if as_json:
+            print_json(findings.agreement)
+        else:
+            print_agreement(findings, target, all_measures)
+
+
+def _check_filters(survey: "Survey", authors: Collection[str]) -> None:
+    """A slip of the keyboard must not pass for a finding."""
+    from annotator.corpus.authors import is_person
+
+    filters = survey.filters
+    for what, given, known in (
+        ("person", {*filters.people, *filters.without}, sorted(filter(is_person, authors))),
+        ("round", set(filters.rounds), list(survey.rounds)),
+    ):
+        if unknown := given.difference(known):
+            raise InputError(f"there is no {what} {min(unknown)!r} (there are: {listing(known)})")
+    if not survey.chosen:
+        raise InputError(f"the filters keep none of the {survey.not_chosen:,} documents")
+
+
+def _publish(report: "Report", html: Path | None, tables: Path | None) -> None:
+    from analysis.publishing import as_html, table_files
+    from annotator.formats.writing import write_files
+
+    if html:
+        write_files({html.name: as_html(report)}, html)
+    if tables:
+        write_files(table_files(report), tables)
