@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, TextField, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Coalesce
 
 from analysis.measures.answers import Answers
@@ -46,7 +46,8 @@ def load_answers(
         names = {author.pk: str(author) for author in authors}
         rows = Answer.objects.filter(set__author__in=names)
     if documents is not None:
-        rows = rows.filter(set__document__in=documents)
+        # With IN, SQLite would try every author on every document.
+        rows = rows.filter(Exists(documents.filter(pk=OuterRef("set__document"))))
     counts = Q(finished=True, set__finished=True)
     if independent:
         # A frozen copy counts even if the work has been reopened since.
