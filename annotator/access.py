@@ -104,5 +104,6 @@ def access_relabelling(caller: Caller, relabelling_id: int) -> Relabelling:
 
 
 def access_job(caller: Caller, job_id: int) -> tuple[Author, Job]:
+    """Jobs are for managers, but for those that name the lesser role that can start them."""
     job = get_object_or_404(Job, pk=job_id)
-    return access_project(caller, job.project_id, Role.MANAGER), job
+    return access_project(caller, job.project_id, Role(job.result.get("role", Role.MANAGER))), job

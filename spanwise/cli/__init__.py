@@ -1,5 +1,6 @@
 """The `spanwise` command. Each command imports what it needs, so that all start quickly."""
 
+import gc
 import sys
 
 import click
@@ -24,8 +25,12 @@ from spanwise.cli import aggregate, agree, files, site
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="spanwise")
-def spanwise() -> None:
+@click.pass_context
+def spanwise(context: click.Context) -> None:
     """Label text as a team, pre-annotate it, and measure agreement."""
+    if context.invoked_subcommand != "serve":
+        # A corpus is millions of objects without cycles, which the collector would keep searching.
+        gc.set_threshold(200_000)
 
 
 def main() -> None:

@@ -19,12 +19,13 @@ from annotator.corpus.authors import GOLD, by_method, is_method
 from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.editing import unmet
 from annotator.corpus.errors import InputError, listing
+from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.spans import SpanKind
 from annotator.corpus.scheme import Layer, Scheme
 
 DEFAULT_METHOD = "dawid-skene"
 # In a project, a document with any part less sure than this goes to a curator.
-DEFAULT_CONFIDENCE = 0.8
+DEFAULT_CONFIDENCE = 0.9
 # A person's reliability starts from this many answers at the crowd's.
 _RELIABILITY_PRIOR = 3
 _OFFSETS = attrgetter("start", "end", "fragments", "label")
@@ -64,7 +65,7 @@ class Aggregation:
         layer: Layer,
         method: str = DEFAULT_METHOD,
         *,
-        leave_out: Collection[str] = (),
+        without: Collection[str] = (),
         gold: Mapping[int, AnnotationSet] | None = None,
     ) -> None:
         """Relations join the spans in `gold` where those are decided, or else aggregated ones."""
@@ -77,15 +78,16 @@ class Aggregation:
         self.layer, self.layers = layer, scheme.with_joined(layer)
         self.method = "median" if layer.is_number else method
         self.everyone = load(layer)
-        self.answers = answers = self.everyone.only(~self.everyone.by(leave_out))
+        self.answers = answers = self.everyone.only(~self.everyone.by(without))
         keys = answers.documents.tolist()
         self._index = {key: index for index, key in enumerate(keys)}
         self.finishers: dict[int, int] = dict(zip(keys, answers.finishers.tolist(), strict=True))
         # For relations on spans: each document's spans, and the confidence in them.
         self._ends: dict[int, tuple[list[Span], float | None]] = {}
         if joined := scheme.by_name.get(layer.joins):
-            spans = Aggregation(load, scheme, joined, method, leave_out=leave_out)
-            self._ends = {key: spans._as_ends(key, (gold or {}).get(key), scheme) for key in keys}
+            spans = Aggregation(load, scheme, joined, method, without=without)
+            for key in self.everyone.documents.tolist():
+                self._ends[key] = spans._as_ends(key, (gold or {}).get(key), scheme)
         self._consensus = self._weigh(method)
 
     def _weigh(self, name: str) -> Consensus:
@@ -93,8 +95,8 @@ class Aggregation:
         if layer.kind == "span":
             return Spans(answers, method)
         if layer.kind == "relation":
-            ends = [spans for spans, _ in self._ends.values()]
-            return Relations(answers, method, ends if len(self.layers) > 1 else None)
+            ends = [self._ends[key][0] for key in self._index] if answers.spans else None
+            return Relations(answers, method, ends)
         if layer.multiple:
             return LabelSets(answers, method)
         return Medians(answers) if layer.is_number else Categories(answers, method)
@@ -118,12 +120,18 @@ class Aggregation:
         """Gold's work on a document that has answers, and the confidence of its least sure part.
 
         An answer is unfinished if that is below `needed`, or if it breaks a rule of its layer. The
-        document's text and tokens are read only for such rules.
+        document's text and tokens are read only for such rules, and if no answer is left.
         """
         work, layer = AnnotationSet(GOLD), self.layer
         work.decided_by = {one.name: by_method(self.method) for one in self.layers}
-        confidence = self._consensus.decide(self._index[key], document, work)
         unsure = set()
+        if key in self._index:
+            confidence = self._consensus.decide(self._index[key], document, work)
+        else:
+            # Everyone who finished it was left out.
+            kind, confidence = KINDS[layer.kind], 0.0
+            kind.answers(work)[layer.name] = kind.empty(document)
+            unsure.add(layer.name)
         if key in self._ends:
             work.spans[layer.joins], in_spans = self._ends[key]
             confidence = min(confidence, in_spans or 0)

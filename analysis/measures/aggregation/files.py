@@ -22,7 +22,7 @@ def aggregate(
     scheme: Scheme,
     layer: Layer,
     method: str = DEFAULT_METHOD,
-    leave_out: Collection[str] = (),
+    without: Collection[str] = (),
 ) -> Aggregation:
     """A document's key is its index. Nothing is added to it until `add_gold`."""
     # Where gold's relations stay, the aggregate is there to be scored, so it has its own spans.
@@ -35,7 +35,7 @@ def aggregate(
     def load(wanted: Layer) -> Answers:
         return gather_answers(documents, wanted, independent=False)
 
-    return Aggregation(load, scheme, layer, method, leave_out=leave_out, gold=gold)
+    return Aggregation(load, scheme, layer, method, without=without, gold=gold)
 
 
 def drop_gold(documents: Sequence[Document], scheme: Scheme, layer: Layer) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from analysis.measures.aggregation.votes import Belief, Votes, highest, starts_of
+from analysis.measures.aggregation.votes import Belief, Votes, highest
 from analysis.measures.counting import Cells, Ints, Numbers, gather, members, owners, starts, sums
 
 # Up to this many labels, each is a candidate for every item. Past it, those voted for are.
@@ -101,9 +101,19 @@ class Hypotheses:
         probability[self._candidates] = tempered[: len(self._candidates)]
         if self.votes is self._all_votes:
             return Belief(self._cells, self._cell_of_vote, probability)
-        cells, cell_of_vote = _cells(self._all_votes)
-        first = starts_of(self._cells.group)[self._copy_of]
-        return Belief(cells, cell_of_vote, probability[members(first, np.bincount(cells.group))])
+        return self._spread(probability)
+
+    def _spread(self, probability: Numbers) -> Belief:
+        """Give every item the belief of its pattern."""
+        votes, cells, copy_of = self._all_votes, self._cells, self._copy_of
+        sizes = np.bincount(cells.group)
+        first, sizes = starts(sizes)[copy_of], sizes[copy_of]
+        keys = cells.group * votes.labels + cells.category
+        cell_of_vote = np.searchsorted(keys, (copy_of * votes.labels)[votes.item] + votes.label)
+        cell_of_vote += (starts(sizes) - first)[votes.item]
+        source = members(first, sizes)
+        every = Cells(owners(sizes), cells.category[source], votes.items, votes.labels)
+        return Belief(every, cell_of_vote, probability[source])
 
 
 def _distinct(votes: Votes) -> tuple[Votes, Ints]:
@@ -130,7 +140,7 @@ def _cells(votes: Votes) -> tuple[Cells, Ints]:
     if labels > FEW_LABELS:
         return gather(votes.item, votes.label, items, labels)
     every = Cells(*np.divmod(np.arange(items * labels), labels), items, labels)
-    return every, votes.item * labels + votes.label
+    return every, votes.item.astype(np.int64) * labels + votes.label
 
 
 def _candidates(cells: Cells, counts: Ints) -> Ints:

@@ -67,7 +67,7 @@ class Marking(Consensus):
         self._votes = np.bincount(mark, minlength=len(place))
         self._asked = panels.sizes()[panels.of_place]
         if method.weighs_people:
-            self._chance, self._least = presence(place[mark], person, panels, room), least
+            self._chance = presence(place[mark], person, panels, room)
             likely = self._chance[place[mark]]
             if form is not None:
                 labelled = place if label_item is None else label_item
@@ -76,7 +76,7 @@ class Marking(Consensus):
                     belief = method.believe(items, person, choice[mark])
                     likely *= belief.probability[belief.cell_of_vote]
         else:
-            self._chance, self._least = share_marking(place[mark], panels), 0.5
+            self._chance, least = share_marking(place[mark], panels), 0.5
             likely = self._votes[mark] / self._asked[place[mark]]
         self._probability = np.zeros(len(place))
         self._probability[mark] = likely.round(9)
@@ -85,9 +85,10 @@ class Marking(Consensus):
         ties = (-common, place if form is None else form, -self._votes)
         self._ranked = np.lexsort((*ties, -self._probability, place))
         self._first_mark = edges(place[self._ranked], len(self._chance))
-        self.best = self._ranked[self._first_mark[:-1]]
-        self.is_kept = self._chance.round(9) >= self._least
-        self._first_place = edges(marks.document[self.best], len(answers.documents))
+        self._best = self._ranked[self._first_mark[:-1]]
+        is_alone = marks.finishers[self._best] == 1
+        self._is_kept = (self._chance.round(9) >= least) | is_alone
+        self._first_place = edges(marks.document[self._best], len(answers.documents))
 
     @abstractmethod
     def located(self, mark: int, document: Document, option: Option) -> Option:
@@ -102,6 +103,15 @@ class Marking(Consensus):
     @cached_property
     def _attributes(self) -> dict[int, tuple[Attributes, float]]:
         return agreed_attributes(self.marks, self.place, self._method)
+
+    def contenders(self) -> Ints:
+        """The likeliest mark of each place that is kept, and its runner-up if that is close."""
+        best, sizes = self._best[self._is_kept], np.diff(self._first_mark)
+        second = self._ranked[np.array(self._first_mark[:-1], int)[self._is_kept & (sizes > 1)] + 1]
+        is_close = (
+            2 * self._probability[second] >= self._probability[self._best[self.place[second]]]
+        )
+        return np.sort(np.concatenate([best, second[is_close]]))
 
     def places(self, index: int) -> list[Place]:
         ranked, chance, _, _ = self._lists
@@ -118,8 +128,8 @@ class Marking(Consensus):
     def sifted(self, index: int) -> tuple[list[Place], float]:
         """The places worth keeping, surest first, and the least confidence against the rest."""
         places, probability = self.places(index), self._lists[2]
-        kept = [one for one in places if self.is_kept[one.number]]
-        doubt = max((one.chance for one in places if not self.is_kept[one.number]), default=0)
+        kept = [one for one in places if self._is_kept[one.number]]
+        doubt = max((one.chance for one in places if not self._is_kept[one.number]), default=0)
         return sorted(kept, key=lambda one: -probability[one.marks[0]]), round(1 - doubt, DIGITS)
 
     def items(self, index: int, document: Document) -> Iterator[list[Option]]:
@@ -139,8 +149,8 @@ class Marking(Consensus):
         panels, compared = self._panels, self._asked > 1
         right, real = self._probability, self._chance
         if not self._method.weighs_people:
-            right, real = np.zeros(len(right)), self.is_kept
-            right[self.best] = real
+            right, real = np.zeros(len(right)), self._is_kept
+            right[self._best] = real
         counted = compared[self.place[self._mark]]
         earned, made = (
             sums(self._person, one, panels.people) for one in (right[self._mark] * counted, counted)

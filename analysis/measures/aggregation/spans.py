@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from msgspec.structs import replace
 
 from analysis.measures.aggregation.base import DIGITS, Option, edges
-from analysis.measures.aggregation.marking import Marking, finishers_of, is_stacked
+from analysis.measures.aggregation.marking import Found, Marking, finishers_of, is_stacked
 from analysis.measures.aggregation.methods import Method
 from analysis.measures.aggregation.places import span_places
 from analysis.measures.answers import Answers
@@ -16,9 +15,11 @@ from analysis.measures.counting import along, distinct, overlapping
 from analysis.measures.marks import Marks
 from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.overlap import clash
+from annotator.corpus.scheme import Layer
 
 # `clash` quotes the text in its reason, which is not shown here.
 _UNQUOTED = Document(text="")
+_FLAT = Layer("", "span", overlap="none")
 
 
 class Spans(Marking):
@@ -38,13 +39,15 @@ class Spans(Marking):
 
     def decide(self, index: int, document: Document, work: AnnotationSet) -> float:
         places, least = self.sifted(index)
-        kept = {}
+        kept: dict[int, Found] = {}
         for place in places:
-            found = self.found(place.marks[0])
-            if any(rival in kept for rival in self._rivals.get(place.number, ())):
-                least = min(least, round(1 - found.confidence, DIGITS))
+            for mark in filter(self._rivals.__contains__, place.marks):
+                if kept.keys().isdisjoint(self._rivals[mark]):
+                    kept[mark] = self.found(mark)
+                    least = min(least, kept[mark].confidence)
+                    break
             else:
-                kept[place.number], least = found, min(least, found.confidence)
+                least = min(least, round(1 - self.found(place.marks[0]).confidence, DIGITS))
         spans = work.spans[self.answers.layer.name] = []
         for number, found in enumerate(sorted(kept.values()), 1):
             span = self._span(found.mark, found.label)
@@ -67,39 +70,37 @@ class Spans(Marking):
 
     @cached_property
     def _rivals(self) -> dict[int, list[int]]:
-        """For each place, those whose best span cannot stand beside its own.
+        """For each span that may be written, those that cannot stand beside it.
 
         Even where the layer allows it, two spans overlap only if someone's did in those places.
         Otherwise they are two people's readings of the same words.
         """
-        layer, best = self.answers.layer, np.sort(self.best[self.is_kept])
-        apart = replace(layer, overlap="none")
-
-        def share_text(one: int, other: int) -> bool:
-            return bool(clash(self._span(one), self._span(other), apart, _UNQUOTED))
-
-        rivals = defaultdict(list)
-        pairs = (best[side].tolist() for side in overlapping(self._start[best], self._end[best]))
-        for one, other in zip(*pairs, strict=True):
-            if not share_text(one, other):
-                continue
-            here, there = int(self.place[one]), int(self.place[other])
-            ours, theirs = self._holdings(here), self._holdings(there)
-            both = (product(ours[holder], theirs[holder]) for holder in ours.keys() & theirs.keys())
-            is_attested = any(share_text(*pair) for pairs in both for pair in pairs)
-            is_forbidden = layer.overlap != "any" and clash(
-                self._span(one), self._span(other), layer, _UNQUOTED
-            )
-            if is_forbidden or not is_attested:
-                rivals[here].append(there)
-                rivals[there].append(here)
+        layer, marks = self.answers.layer, self.contenders()
+        rivals: dict[int, list[int]] = {mark: [] for mark in marks.tolist()}
+        left, right = (marks[side] for side in overlapping(self._start[marks], self._end[marks]))
+        apart = self.place[left] != self.place[right]
+        for one, other in zip(left[apart].tolist(), right[apart].tolist(), strict=True):
+            if self._clash(one, other, _FLAT) and (
+                (layer.overlap != "any" and self._clash(one, other, layer))
+                or not self._anyone_overlapped(self.place[one], self.place[other])
+            ):
+                rivals[one].append(other)
+                rivals[other].append(one)
         return rivals
+
+    def _clash(self, one: int, other: int, layer: Layer) -> bool:
+        return bool(clash(self._span(one), self._span(other), layer, _UNQUOTED))
+
+    def _anyone_overlapped(self, here: int, there: int) -> bool:
+        ours, theirs = self._holdings(here), self._holdings(there)
+        both = (product(ours[holder], theirs[holder]) for holder in ours.keys() & theirs.keys())
+        return any(self._clash(*pair, _FLAT) for pairs in both for pair in pairs)
 
     @cached_property
     def _by_place(self) -> tuple[list[int], list[int], list[int]]:
         marks = self.marks
         order = np.argsort(self.place[marks.mark], kind="stable")
-        first = edges(self.place[marks.mark[order]], len(self.best))
+        first = edges(self.place[marks.mark[order]], int(self.place.max()) + 1)
         return first, marks.holder[order].tolist(), marks.mark[order].tolist()
 
     def _holdings(self, place: int) -> dict[int, list[int]]:

@@ -28,8 +28,9 @@ class Votes(NamedTuple):
 
 def renumbered(values: Ints) -> tuple[Ints, Ints]:
     """The distinct values, which are not negative, and each value's place among them."""
-    found, index = gather(np.zeros(len(values), np.int8), values, 1, int(values.max(initial=0)) + 1)
-    return found.category, index
+    is_used = np.zeros(int(values.max(initial=0)) + 1, bool)
+    is_used[values] = True
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[values]
 
 
 class Belief:

@@ -1,0 +1,105 @@
+"""What aggregating a layer would make of each document. The preview and the job share it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from analysis.loading import load_answers
+from analysis.measures import Answers
+from analysis.measures.aggregation import Aggregation, is_decided
+from annotator.corpus.authors import GOLD
+from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.editing import has_constraints
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Layer
+from annotator.documents.reading import id_chunks, project_authors, project_documents, read_sets
+from annotator.documents.rows import TEXT_COLUMNS, from_columns
+from annotator.models import Project, StoredDocument, StoredSet
+from annotator.work.aggregates import token_versions
+
+# The last two are left alone.
+Fate = Literal["settled", "queued", "decided", "single"]
+
+
+class Choices(NamedTuple):
+    layer_id: int
+    method: str
+    confidence: float
+    without: list[str]
+
+
+class Planned(NamedTuple):
+    id: int
+    name: str
+    fate: Fate
+    work: AnnotationSet | None = None
+    confidence: float | None = None
+
+
+class Plan:
+    def __init__(self, project: Project, choices: Choices) -> None:
+        scheme = project.scheme
+        if (layer := scheme.by_id.get(choices.layer_id)) is None:
+            raise InputError("the layer has been removed from the scheme")
+        self.project, self.layer, self._needed = project, layer, choices.confidence
+        self.versions = token_versions(project)
+        self._gold = _gold_work(project, layer)
+
+        def load(wanted: Layer) -> Answers:
+            return load_answers(project, wanted, independent=False)
+
+        self.aggregation = Aggregation(
+            load, scheme, layer, choices.method, without=choices.without, gold=self._gold
+        )
+        everyone = self.aggregation.everyone
+        self.finishers: dict[int, int] = dict(
+            zip(everyone.documents.tolist(), everyone.finishers.tolist(), strict=True)
+        )
+
+    def documents(self, columns: Sequence[str] = TEXT_COLUMNS) -> Iterator[tuple[int, Document]]:
+        """Those that anyone has finished, in the order added."""
+        for chunk in id_chunks(project_documents(self.project), weighed="text" in columns):
+            wanted = [pk for pk in chunk if pk in self.finishers]
+            rows = StoredDocument.with_staged.filter(pk__in=wanted).order_by("pk")
+            for row in rows.values("id", "splices", *columns):
+                pk = row.pop("id")
+                # Otherwise its tokens have been split or merged since the answers were read.
+                if len(row.pop("splices") or ()) == self.versions.get(pk, 0):
+                    yield pk, from_columns(row)
+
+    def planned(self) -> Iterator[Planned]:
+        aggregation, layer, scheme = self.aggregation, self.layer, self.project.scheme
+        skips = StoredSet.objects.filter(author__in=_gold(self.project), skipped=True)
+        skipped = set(skips.values_list("document", flat=True))
+        is_emptied = layer.kind == "token" and len(aggregation.finishers) < len(self.finishers)
+        needs_text = is_emptied or any(map(has_constraints, aggregation.layers))
+        for pk, document in self.documents(TEXT_COLUMNS if needs_text else ["name"]):
+            gold = self._gold.get(pk)
+            if pk in skipped or is_decided(gold, layer, scheme):
+                yield Planned(pk, document.name, "decided")
+            # An earlier aggregate may rest on answers that no longer count, so it must not stay.
+            elif self.finishers[pk] < 2 and not (gold and layer.name in gold.layer_names()):
+                yield Planned(pk, document.name, "single")
+            else:
+                work, confidence = aggregation.work(pk, document, self._needed)
+                if work.has_finished(layer.name) and aggregation.finishers[pk] < 2:
+                    work.drafts.append(layer.name)
+                fate: Fate = "settled" if work.has_finished(layer.name) else "queued"
+                yield Planned(pk, document.name, fate, work, confidence)
+
+
+def _gold(project: Project) -> list[int]:
+    return list(project_authors(project).filter(kind=GOLD).values_list("pk", flat=True))
+
+
+def _gold_work(project: Project, layer: Layer) -> dict[int, AnnotationSet]:
+    """Gold's answers for the layer, and for those that stand or fall with it."""
+    scheme, authors = project.scheme, dict.fromkeys(_gold(project), GOLD)
+    layers = {
+        one.id: one for own in scheme.with_joined(layer) for one in (own, *scheme.joining(own))
+    }
+    worked_on = StoredSet.objects.filter(author__in=authors).values("document")
+    found: dict[int, AnnotationSet] = {}
+    for chunk in id_chunks(project_documents(project).filter(pk__in=worked_on), weighed=False):
+        sets = read_sets(project, chunk, authors, layers.values())
+        found |= {pk: works[0] for pk, works in sets.items()}
+    return found

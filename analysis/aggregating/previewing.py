@@ -1,0 +1,67 @@
+"""What a curator sees before aggregating."""
+
+from collections import defaultdict
+from heapq import nsmallest
+from typing import get_args
+
+from msgspec import Struct
+
+from analysis.aggregating.planning import Fate, Plan
+from analysis.measures.aggregation import Reliability
+from annotator.corpus.authors import GOLD, METHOD
+from annotator.corpus.scheme import Layer
+from annotator.models import Answer, Project
+
+MOST_CASES = 50
+
+
+class Case(Struct, gc=False):
+    id: int
+    name: str
+    confidence: float | None
+
+
+class Cases(Struct):
+    """How many documents, and the 50 of them that are least sure."""
+
+    count: int
+    examples: list[Case]
+
+
+class AggregationPreview(Struct):
+    """Documents would be `settled` as gold, or `queued` for a curator. Those that a curator or an
+    import has `decided` are left alone, as are those that a `single` person has finished.
+    `aggregated` counts the documents whose gold for the layer a method has made so far."""
+
+    layer: str
+    method: str
+    settled: Cases
+    queued: Cases
+    decided: Cases
+    single: Cases
+    aggregated: int
+    people: list[Reliability]
+
+
+def preview(plan: Plan) -> AggregationPreview:
+    cases = defaultdict(list)
+    for one in plan.planned():
+        cases[one.fate].append(Case(one.id, one.name, one.confidence))
+    groups = {
+        fate: Cases(
+            len(cases[fate]), nsmallest(MOST_CASES, cases[fate], lambda one: one.confidence or 0)
+        )
+        for fate in get_args(Fate)
+    }
+    return AggregationPreview(
+        plan.layer.name,
+        plan.aggregation.method,
+        **groups,
+        aggregated=_count_aggregated(plan.project, plan.layer),
+        people=plan.aggregation.people(),
+    )
+
+
+def _count_aggregated(project: Project, layer: Layer) -> int:
+    gold = Answer.objects.filter(set__author__project=project, set__author__kind=GOLD)
+    return gold.filter(layer=layer.id, decided_by__startswith=METHOD).count()

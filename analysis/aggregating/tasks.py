@@ -1,0 +1,78 @@
+"""Store a plan as gold, and write out its distributions."""
+
+from collections import Counter
+from contextlib import ExitStack
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.db import transaction
+from django.http import FileResponse
+from django.urls import reverse
+
+from analysis.aggregating.planning import Choices, Plan
+from analysis.measures.aggregation import Format, distributions
+from annotator.exports.downloads import attachment
+from annotator.exports.tasks import file_name, note_export
+from annotator.jobs.running import Run, start_job
+from annotator.models import Author, Job, Project, Role
+from annotator.wording import counted
+from annotator.work.aggregates import store_aggregates
+
+# Few enough that people's saves wait only a moment for each transaction.
+DOCUMENTS_AT_ONCE = 250
+_LEFT = {
+    "decided": "document left because a curator or an import has decided it",
+    "skipped": "document left because a curator has skipped it",
+    "single": "document left because only one person has finished it",
+    "importing": "document left because an import is adding to its gold",
+    "retokenized": "document left because its tokens changed meanwhile",
+}
+
+
+def start_aggregating(project: Project, choices: Choices) -> Job:
+    title = f"Aggregate {project.scheme.by_id[choices.layer_id].name}"
+    with transaction.atomic():
+        job = start_job(project, title, aggregate, "files", **choices._asdict())
+        # Curators may follow it, and do so on the page that started it.
+        job.result = {"role": Role.CURATOR, "continue_at": reverse("aggregate", args=[project.pk])}
+        job.save(update_fields=["result"])
+    return job
+
+
+def latest_job(project: Project) -> Job | None:
+    function = f"{aggregate.__module__}.{aggregate.__name__}"
+    return project.jobs.filter(function=function).order_by("pk").last()
+
+
+def aggregate(run: Run, **choices: Any) -> None:
+    """Each batch stands once it is stored. Running it again finishes what was cut short."""
+    run.update(step="Weighing the answers")
+    plan = Plan(run.project, Choices(**choices))
+    layers, method = plan.aggregation.layers, plan.aggregation.method
+    outcomes: Counter[str] = Counter()
+    planned = run.counted("Writing gold", plan.planned(), len(plan.finishers))
+    while batch := list(islice(planned, DOCUMENTS_AT_ONCE)):
+        outcomes.update(one.fate for one in batch if one.work is None)
+        if works := {one.id: one.work for one in batch if one.work}:
+            with run.transaction():
+                stored = store_aggregates(run.project, layers, method, works, plan.versions)
+            outcomes.update(one[plan.layer.name] for one in stored.values())
+    summary = (
+        f"Settled {counted(outcomes['finished'], 'document')}, "
+        f"and sent {outcomes['draft']:,} to the adjudication queue."
+    )
+    notes = {note: outcomes[name] for name, note in _LEFT.items() if outcomes[name]}
+    run.finish(summary, notes, **run.job.result)
+
+
+def distributions_file(member: Author, choices: Choices, to: Format) -> FileResponse:
+    note_export(member)
+    plan = Plan(member.project, choices)
+    # Written whole before the reply begins, so that a failure is an error and not a short file.
+    with ExitStack() as on_failure:
+        out = on_failure.enter_context(TemporaryFile())
+        out.writelines(distributions(plan.aggregation, plan.documents(), to))
+        on_failure.pop_all()
+    out.seek(0)
+    return attachment(out, file_name(member.project, f"-distributions.{to}"), Counter())

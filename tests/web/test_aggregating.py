@@ -1,0 +1,177 @@
+"""Aggregating a project's answers into gold."""
+
+import json
+
+import pytest
+
+from analysis.aggregating import tasks
+from annotator.jobs.running import cancel_job
+from annotator.models import Answer, Job
+from tests.web.conftest import TEXTS, marked, run_jobs, span
+
+ADA, ACME, ACME_AS_PERSON = (0, 3, "PER"), (11, 15, "ORG"), (11, 15, "PER")
+WORK = {
+    "agreed": [marked("x", ADA, ACME), marked("y", ADA, ACME), marked("z", ADA, ACME)],
+    "disputed": [marked("x", ADA, ACME), marked("y", ADA, ACME_AS_PERSON)],
+    "imported": [marked("x", ADA), marked("y", ADA), marked("gold", ACME)],
+    "alone": [marked("x", ADA), marked("y", ADA, finished=False)],
+}
+ENTITY = {"layer": "entity"}
+
+
+@pytest.fixture
+def crowd(project, admin):
+    records = [{"name": name, "text": TEXTS["d1"], "annotations": WORK[name]} for name in WORK]
+    assert admin.imports(project, records)["state"] == "done"
+    return project
+
+
+def aggregate(person, project, **fields):
+    job = person.done(person.call(f"projects/{project}/aggregation/", ENTITY | fields))
+    assert job["state"] == "done", job
+    return job
+
+
+def preview(person, project, query="layer=entity"):
+    return person.read(f"projects/{project}/aggregation/?{query}")
+
+
+def fates(found):
+    groups = ("settled", "queued", "decided", "single")
+    return {case["name"]: group for group in groups for case in found[group]["examples"]}
+
+
+def gold(admin, project):
+    return {
+        name: work
+        for name, record in admin.records(project).items()
+        for work in record.get("annotations", ())
+        if work["author"] == "gold"
+    }
+
+
+def test_it_does_what_the_preview_said(crowd, admin, cleo):
+    found = preview(cleo, crowd)
+    assert fates(found) == dict(zip(WORK, ("settled", "queued", "decided", "single"), strict=True))
+    assert [(one["author"], one["items"]) for one in found["people"]] == [
+        ("x", 5),
+        ("y", 5),
+        ("z", 2),
+    ]
+    before = gold(admin, crowd)
+    assert list(before) == ["imported"]
+
+    job = aggregate(cleo, crowd)
+    assert job["summary"] == "Settled 1 document, and sent 1 to the adjudication queue."
+    assert sum(job["notes"].values()) == 2
+    after = gold(admin, crowd)
+    assert after.pop("imported") == before["imported"]
+    assert {name: work["finished"] for name, work in after.items()} == {
+        "agreed": True,
+        "disputed": False,
+    }
+    assert after["agreed"]["decided_by"] == {"entity": "method:dawid-skene"}
+    sure, unsure = (one["confidence"] for one in after["disputed"]["spans"]["entity"])
+    assert sure > 0.9 > unsure
+    assert preview(cleo, crowd)["aggregated"] == 2
+
+
+def test_a_curator_s_edit_outlasts_another_run_and_a_withdrawal(crowd, admin, cleo):
+    aggregate(cleo, crowd)
+    [disputed] = preview(cleo, crowd)["queued"]["examples"]
+    assert cleo.edit(disputed["id"], span(4, 10, "ORG"), query="?as=gold").status_code == 200
+    edited = gold(admin, crowd)["disputed"]
+    aggregate(cleo, crowd, method="mace", confidence=0)
+    assert gold(admin, crowd)["agreed"]["decided_by"] == {"entity": "method:mace"}
+    reply = cleo.delete(f"/api/v1/projects/{crowd}/aggregation/?layer=entity")
+    assert reply.json() == {"withdrawn": 1, "kept": 0}
+    left = gold(admin, crowd)
+    assert (left.keys(), left["disputed"]) == ({"disputed", "imported"}, edited)
+
+
+def test_no_gold_stays_settled_on_people_who_are_then_left_out(crowd, admin, cleo):
+    aggregate(cleo, crowd, confidence=0)
+    aggregate(cleo, crowd, confidence=0, without=["x", "y"])
+    after = gold(admin, crowd)
+    assert not after["agreed"]["finished"]
+    assert not after["disputed"]["finished"]
+    assert after["disputed"]["spans"] == {"entity": []}
+
+
+def test_tags_and_relations(project, admin, cleo):
+    ends = [{"id": "a", "start": 0, "end": 3, "label": "PER"}]
+    ends.append({"id": "b", "start": 11, "end": 15, "label": "ORG"})
+    work = {
+        "tags": {"pos": ["NNP", "VBD", None, "."]},
+        "spans": {"entity": ends},
+        "relations": {"link": [{"source": "a", "target": "b", "label": "works_for"}]},
+    }
+    works = [{"author": name, **work} for name in "xyz"]
+    admin.imports(project, [{"name": "d1", "text": TEXTS["d1"], "annotations": works}])
+    for layer in ("pos", "link"):
+        aggregate(cleo, project, layer=layer)
+    made = gold(admin, project)["d1"]
+    assert (made["finished"], made.get("drafts"), made["tags"]) == (True, None, work["tags"])
+    [link] = made["relations"]["link"]
+    assert [link["source"], link["target"]] == [one["id"] for one in made["spans"]["entity"]]
+    aggregate(cleo, project, layer="pos", without=list("xyz"))
+    assert gold(admin, project)["d1"]["tags"] == {"pos": [None] * 4}
+
+
+def test_a_curator_follows_and_cancels_an_aggregation_but_no_other_job(crowd, admin, ana, cleo):
+    other = Job.objects.latest("pk").pk
+    job = cleo.call(f"projects/{crowd}/aggregation/", ENTITY).json()["id"]
+    assert "Waiting to start" in cleo.get(f"/jobs/{job}/", follow=True).text
+    assert ana.get(f"/api/v1/jobs/{job}/").status_code == 403
+    assert cleo.get(f"/api/v1/jobs/{other}/").status_code == 403
+    assert "it was cancelled" in cleo.post(f"/jobs/{job}/cancel/", follow=True).text
+    run_jobs()
+    assert list(gold(admin, crowd)) == ["imported"]
+
+
+def test_cancelling_stops_it_between_batches(crowd, admin, cleo, monkeypatch):
+    def store_then_cancel(*arguments, store=tasks.store_aggregates):
+        cancel_job(Job.objects.latest("pk"))
+        return store(*arguments)
+
+    monkeypatch.setattr(tasks, "DOCUMENTS_AT_ONCE", 1)
+    monkeypatch.setattr(tasks, "store_aggregates", store_then_cancel)
+    assert cleo.done(cleo.call(f"projects/{crowd}/aggregation/", ENTITY))["state"] == "cancelled"
+    assert gold(admin, crowd).keys() == {"agreed", "imported"}
+
+
+def test_downloading_distributions_counts_as_seeing_others_work(crowd, cleo):
+    cleo.label(crowd, span(0, 3, "PER"))
+    frozen = Answer.objects.filter(set__author__name="cleo", independent__isnull=False)
+    preview(cleo, crowd)
+    assert not frozen.exists()
+    reply = cleo.get(f"/api/v1/projects/{crowd}/aggregation/distributions/?layer=entity&to=jsonl")
+    assert frozen.exists()
+    items = list(map(json.loads, reply.getvalue().splitlines()))
+    [acme] = [one for one in items if (one["document"], one["item"]) == ("disputed", 2)]
+    options = {(one["label"], one.get("text"), one["votes"]) for one in acme["options"]}
+    assert options == {("ORG", "Acme", 1), ("PER", "Acme", 1), (None, None, 0)}
+
+
+@pytest.mark.parametrize(
+    "fields", [{"layer": "nope"}, {"method": "best"}, {"confidence": 2}, {"without": ["gold"]}]
+)
+def test_bad_choices_are_named(crowd, cleo, fields):
+    reply = cleo.call(f"projects/{crowd}/aggregation/", ENTITY | fields)
+    assert (reply.status_code, reply.json()["fields"].keys()) == (400, fields.keys())
+
+
+def test_the_page_previews_runs_downloads_and_withdraws(crowd, admin, cleo):
+    page = f"/projects/{crowd}/aggregate/"
+    assert "Nobody has finished" in cleo.get(page).text
+    fields = ENTITY | {"method": "majority", "confidence": "0.5", "without": "z"}
+    assert cleo.post(page, fields).context["preview"].settled.count == 2
+    table = cleo.post(page, fields | {"to": "csv"}).getvalue().decode()
+    assert "agreed,1,0,3,Ada,PER,2,2,1.0" in table
+    cleo.post(page, fields | {"start": ""})
+    run_jobs()
+    shown = cleo.get(page)
+    assert "Settled 2 documents" in shown.text
+    assert shown.context["choices"].without == ["z"]
+    assert "Withdrew 2" in cleo.post(page, fields | {"withdraw": ""}, follow=True).text
+    assert list(gold(admin, crowd)) == ["imported"]
