@@ -5,7 +5,14 @@ from django.conf import settings
 from django.templatetags.static import static
 from django.utils.html import format_html_join
 
-from spanwise.assets import EDITOR_ENTRY, EDITOR_SCRIPT, EDITOR_STYLES, editor_stylesheets
+from spanwise.assets import (
+    ADJUDICATION_ENTRY,
+    ADJUDICATION_SCRIPT,
+    EDITOR_ENTRY,
+    EDITOR_SCRIPT,
+    EDITOR_STYLES,
+    editor_stylesheets,
+)
 
 register = template.Library()
 
@@ -20,3 +27,8 @@ def editor_styles() -> str:
 @register.simple_tag
 def editor_script() -> str:
     return static(EDITOR_ENTRY if settings.DEBUG else EDITOR_SCRIPT)
+
+
+@register.simple_tag
+def adjudication_script() -> str:
+    return static(ADJUDICATION_ENTRY if settings.DEBUG else ADJUDICATION_SCRIPT)

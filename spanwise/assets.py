@@ -23,6 +23,9 @@ EDITOR_ENTRY = "editor/editor.js"
 # The editor is sent as these two files. A request for each module doubles the time to open it.
 EDITOR_SCRIPT = "editor/all.js"
 EDITOR_STYLES = "editor/all.css"
+# The editor with adjudication, which annotators need not load.
+ADJUDICATION_ENTRY = "editor/adjudication/view.js"
+ADJUDICATION_SCRIPT = "editor/adjudication/all.js"
 # Another server process may still be sending pages that name an earlier folder.
 FOLDERS_KEPT = 3
 # The only forms of import and export that the editor uses.
@@ -75,7 +78,8 @@ def collect() -> Path:
 
 def _write(folder: Path) -> None:
     files = {name: source.read_bytes() for name, source in _sources().items()}
-    files[EDITOR_SCRIPT] = jsmin(joined_modules(EDITOR_ENTRY)).encode()
+    for script, entry in ((EDITOR_SCRIPT, EDITOR_ENTRY), (ADJUDICATION_SCRIPT, ADJUDICATION_ENTRY)):
+        files[script] = jsmin(joined_modules(entry)).encode()
     files[EDITOR_STYLES] = b"\n".join(files[name] for name in editor_stylesheets())
     compressor = Compressor(use_brotli=False, quiet=True)
     for name, content in files.items():

@@ -120,16 +120,31 @@ def neighbour(request: HttpRequest, document_id: int, step: int) -> HttpResponse
 def editor(request: HttpRequest, document_id: int) -> HttpResponse:
     member, row = access_document(request, document_id)
     author = access_author(member, request.GET.get("as"))
+    payload = show_document(member, row, author)
+    views = _views(member, row, author) if member.curates else []
+    return editor_page(request, member, row, author, payload, "editor/editor.html", {}, views=views)
+
+
+def editor_page(
+    request: HttpRequest,
+    member: Author,
+    row: StoredDocument,
+    author: Author,
+    payload: object,
+    template: str,
+    urls: dict[str, str],
+    **context: object,
+) -> HttpResponse:
+    """The editor on `author`'s work. `urls` are in place of its own, or besides them."""
     whose = _whose(str(author))
     home = reverse("project", args=[row.project_id])
     return project_page(
         request,
         member,
-        "editor/editor.html",
+        template,
         document=row,
-        payload=_for_script(show_document(member, row, author)),
+        payload=_for_script(payload),
         read_only=not may_edit(member, author),
-        views=_views(member, row, author) if member.curates else [],
         drawers=_CURATORS_DRAWERS if member.curates else _DRAWERS,
         longest_comment=MAX_COMMENT_LENGTH,
         # The editor goes on to other documents without a new page, and puts their ids for 0.
@@ -139,7 +154,9 @@ def editor(request: HttpRequest, document_id: int) -> HttpResponse:
             "editor": reverse("editor", args=[0]) + ("" if author == member else whose),
             "done": home if author == member else reverse("documents", args=[row.project_id]),
             **{name: reverse(url, args=[0]) + whose for name, url in _DOCUMENT_URLS.items()},
+            **urls,
         },
+        **context,
     )
 
 

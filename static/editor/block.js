@@ -14,6 +14,11 @@ const LONGEST_UNBROKEN = 24;
 // A guess at a block's height, which stands in until it has been laid out.
 const PIXELS_PER_CHARACTER = 0.45;
 
+/** Whether its first letter is written from right to left. @param {string} text */
+export function isRightToLeft(text) {
+  return RIGHT_TO_LEFT.test(text);
+}
+
 /**
  * Whether a cell is a word in its line's direction. A strut on any other can split it in two.
  * @param {Cell} cell

@@ -19,6 +19,15 @@ const WORDS = {
   ],
 };
 
+/** Shift+Enter begins a new line. @param {HTMLTextAreaElement} box @param {HTMLElement} button */
+export function submitOnEnter(box, button) {
+  box.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    box.form?.requestSubmit(button);
+  };
+}
+
 export class Commenting {
   #editor;
   #text = /** @type {HTMLTextAreaElement} */ (part("comment-text"));
@@ -30,16 +39,11 @@ export class Commenting {
   /** @param {Editor} editor */
   constructor(editor) {
     this.#editor = editor;
-    const { form } = this.#text;
-    form?.addEventListener(
+    this.#text.form?.addEventListener(
       "submit",
       ({ submitter }) => submitter === part("comment-save") && this.#save(),
     );
-    this.#text.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-      event.preventDefault();
-      form?.requestSubmit(part("comment-save"));
-    };
+    submitOnEnter(this.#text, part("comment-save"));
   }
 
   /** @param {CommentKind} kind */

@@ -34,7 +34,7 @@ export function clash({ overlap }, one, other) {
 
 /**
  * Why a span cannot lie at `place`.
- * @param {Store} store
+ * @param {Pick<Store, "work" | "passage">} store
  * @param {Layer} layer
  * @param {Place} place
  * @param {string} [id] The span that would move there.
@@ -48,7 +48,7 @@ export function overlapObjection({ work, passage }, layer, place, id) {
   );
 }
 
-/** A relation's parent and child. @param {Layer} layer @param {{source: End, target: End}} ends */
+/** A relation's parent and child. @template T @param {Layer} layer @param {{source: T, target: T}} ends */
 export function parentAndChild({ tree }, { source, target }) {
   return tree === "to_root" ? [target, source] : [source, target];
 }

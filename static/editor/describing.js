@@ -5,6 +5,9 @@
 import { counted, spelled } from "./dom.js";
 import { clipped } from "./offsets.js";
 
+/** Begins the id under which a curator's decision is kept, among gold's rejections. */
+export const DECIDED = "decided:";
+
 /**
  * @param {Store} store
  * @param {Change} change
@@ -26,6 +29,8 @@ export function describe({ scheme, passage }, change, find) {
   };
   if (op === "comment")
     return text ? `${change.kind ?? "comment"}: ${clipped(text, 60)}` : "deleted a comment";
+  if (id?.startsWith(DECIDED) && op.endsWith("reject"))
+    return `${op === "reject" ? "decided" : "reopened"} a difference in ${layer}`;
   if (op === "reject") return `rejected a suggestion in ${layer}`;
   if (op === "unreject") return `brought back a suggestion in ${layer}`;
   if (tags) {

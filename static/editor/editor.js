@@ -1,6 +1,6 @@
 // <spanwise-editor>: opens a document and wires the other modules together.
 
-/** @import { Change, Edit, Payload } from "./types.js" */
+/** @import { Change, Edit, Mode, Payload } from "./types.js" */
 import { Actions } from "./actions.js";
 import { explain } from "./api.js";
 import { Commenting } from "./commenting.js";
@@ -35,6 +35,8 @@ export class Editor extends HTMLElement {
   #payload = JSON.parse(document.getElementById("payload")?.textContent ?? "");
   /** The addresses, with 0 for the document's id. @type {Record<string, string>} */
   #urls = JSON.parse(document.getElementById("urls")?.textContent ?? "");
+  /** Set by the adjudication view's script, and by no other. @type {Mode | undefined} */
+  mode;
   picker = new Picker(this);
   actions = new Actions(this);
   spanning = new Spanning(this);
@@ -65,7 +67,7 @@ export class Editor extends HTMLElement {
     this.#start();
     this.#listen();
     new Pointer(this);
-    part("key-help").append(...keyHelp());
+    part("key-help").append(...keyHelp(part("key-help").dataset.without?.split(" ") ?? []));
     if (!this.readOnly) this.#sendLeftovers();
   }
 
@@ -92,7 +94,7 @@ export class Editor extends HTMLElement {
     });
     store.closed = this.readOnly;
     const selection = new Selection(store);
-    const sheet = new Sheet(part("sheet"), store, selection);
+    const sheet = new Sheet(part("sheet"), store, selection, (at) => this.mode?.draw(at) ?? []);
     // A text box is never reused: the browser's own undo would bring the last answer into it.
     const kept = !part("panel").querySelector("input, textarea") && before?.panel;
     return { store, selection, sheet, panel: kept || new Panel(this, selection.layers) };
@@ -236,7 +238,7 @@ export class Editor extends HTMLElement {
     // The person has gone on from what they were told could not be done.
     if (changes.length)
       for (const notice of part("notices").querySelectorAll(".objection")) notice.remove();
-    this.store.commit(changes, this.selection.cursor);
+    this.store.commit(this.mode?.completed(changes) ?? changes, this.selection.cursor);
   }
 
   /** Shows a message until it is dismissed. @param {string} message */
@@ -294,6 +296,7 @@ export class Editor extends HTMLElement {
   }
 
   render() {
+    this.mode?.update();
     this.classList.toggle("joining", !this.readOnly && this.selection.active?.kind === "relation");
     this.classList.toggle(
       "wide",

@@ -1,6 +1,6 @@
 // Finishing a document: settle its suggestions, wait for its edits, then open the next one.
 
-/** @import { Payload } from "./types.js" */
+/** @import { Layer, Payload } from "./types.js" */
 /** @import { Editor } from "./editor.js" */
 import { explain, request } from "./api.js";
 import { counted, dialog, html, part } from "./dom.js";
@@ -39,13 +39,24 @@ export class Finishing {
     return this.#hasJustOpened && !this.#editor.store.done.length;
   }
 
-  /** Finishes, but first asks about open suggestions, and about tokens with no tag. */
+  /** Finishes, but first asks about what is left to do. */
   ask() {
-    const { store, selection, panel } = this.#editor;
+    const { store, selection, panel, mode } = this.#editor;
     if (store.locked || this.isTooSoon) return;
     const wrong = panel.saveTyping();
     if (wrong) return wrong.focus();
     const open = selection.layers.filter((layer) => store.marks.open(layer));
+    const lines = mode?.pending() ?? this.#pending(open);
+    if (!lines.length) return void this.#leave("finish", {});
+    part("pending-list").replaceChildren(...lines.map((line) => html("li", {}, line)));
+    part("pending-note").hidden = part("finish-accepting").hidden = !open.length;
+    dialog("pending").showModal();
+    part(open.length ? "finish-accepting" : "finish-without").focus();
+  }
+
+  /** Open suggestions, and tokens with no tag. @param {Layer[]} open The layers that have some. */
+  #pending(open) {
+    const { store, selection } = this.#editor;
     const lines = open.map((layer) => {
       const where = `${layer.name}${selection.shown.includes(layer) ? "" : " (hidden)"}`;
       return `${counted(store.marks.open(layer), "suggestion")} in ${where}`;
@@ -56,11 +67,7 @@ export class Finishing {
       const missing = untagged - store.marks.open(layer);
       if (missing) lines.push(`${counted(missing, "token")} with no tag in ${layer.name}`);
     }
-    if (!lines.length) return void this.#leave("finish", {});
-    part("pending-list").replaceChildren(...lines.map((line) => html("li", {}, line)));
-    part("pending-note").hidden = part("finish-accepting").hidden = !open.length;
-    dialog("pending").showModal();
-    part(open.length ? "finish-accepting" : "finish-without").focus();
+    return lines;
   }
 
   /** @param {string} reason */
@@ -94,8 +101,13 @@ export class Finishing {
   /** Returns whether the browser is leaving the page. @param {"finish" | "skip"} how @param {object} body */
   async #advance(how, body) {
     const editor = this.#editor;
-    const { scheme_version } = editor.store.payload;
-    const reply = await request(`${editor.url(how)}&next`, { ...body, scheme_version });
+    const { mode, store } = editor;
+    const { scheme_version, author } = store.payload;
+    // An aggregation or another curator may have changed gold, unseen.
+    const seen = how === "finish" && author === "gold" && { revision: store.sync.revision };
+    const fields = { ...body, ...seen, scheme_version, layers: mode?.layers };
+    const reply = await request(editor.url(how) + (mode ? "" : "&next"), fields);
+    if (mode && reply.status === 200) reply.body.next = await mode.next();
     if (reply.status === 409) {
       editor.sheet.scroller.focus({ preventScroll: true });
       editor.store.sync.refresh();
@@ -103,7 +115,7 @@ export class Finishing {
     if (reply.body?.unmet) this.#showUnmet(reply.body.unmet);
     else if (reply.status !== 200)
       editor.tell(`Not ${how === "skip" ? "skipped" : "finished"}: ${explain(reply)}.`);
-    else if (reply.body.next) this.#open(reply.body.next);
+    else if (reply.body.next) this.open(reply.body.next);
     else location.assign(editor.url("done"));
     return reply.status === 200 && !reply.body.next;
   }
@@ -129,7 +141,7 @@ export class Finishing {
   }
 
   /** @param {Payload} payload */
-  #open(payload) {
+  open(payload) {
     this.#hasJustOpened = true;
     setTimeout(() => {
       this.#hasJustOpened = false;

@@ -176,7 +176,8 @@ export function showHint(editor) {
   const facts =
     mark || isOnToken ? says.filter((one) => typeof one === "string" || one.nodeName === "B") : [];
   const isStill = editor.readOnly || editor.store.isInPast;
-  const shown = isStill ? facts : says;
+  const advice = editor.mode?.advice;
+  const shown = isStill ? facts : advice ? [...facts, aside(advice)] : says;
   if (editor.store.isInPast) shown.push(aside("This is an earlier version. Esc goes back to now"));
   refill(
     part("hint"),

@@ -239,6 +239,7 @@ export function onKey(editor, event) {
   if (target.closest("a, button, summary") && (name === "Enter" || name === " ")) return;
   // In a drawer these scroll it, or move among its parts.
   if (target.closest(".drawer") && /^([←→↑↓ ]|Home|End)$/.test(name)) return;
+  if (editor.mode?.onKey(name, event)) return event.preventDefault();
   const label = layer && name === event.key && labelForKey(editor.store.choices(layer), event);
   if (label) {
     if (!event.repeat) editor.runAndFollow(() => editor.actions.label(layer, label.name));
@@ -259,9 +260,11 @@ export function keyCap(name) {
   return html("kbd", {}, cap.replace("Delete", isApple ? "⌫" : "Del"));
 }
 
-export function keyHelp() {
+/** @param {string[]} without Keys that this page has no use for, or another. */
+export function keyHelp(without) {
   return Object.entries(COMMANDS).map(([heading, commands]) => {
-    const rows = commands.flatMap(({ keys, does }) => [
+    const kept = commands.filter(({ keys }) => !without.includes(keys[0]));
+    const rows = kept.flatMap(({ keys, does }) => [
       html("dt", {}, ...keys.map(keyCap)),
       html("dd", {}, does),
     ]);

@@ -68,8 +68,13 @@ export class Overlay {
     this.#front.append(this.#handles);
   }
 
-  /** Shows the cursor, the selected text and the selected marks. @param {Selection} selection @param {boolean} locked */
-  highlight({ pieces, isOnToken, cursor, linking, mark, chain, active }, locked) {
+  /**
+   * Shows the cursor, the selected text and the selected marks.
+   * @param {Selection} selection
+   * @param {boolean} locked
+   * @param {SVGElement[]} under What lies behind them.
+   */
+  highlight({ pieces, isOnToken, cursor, linking, mark, chain, active }, locked, under) {
     const block = this.#block;
     /** @param {number | false} token @param {string} name */
     const tokenBox = (token, name) => {
@@ -77,6 +82,7 @@ export class Overlay {
       return box ? [drawBox(box, name, this.#tags?.depth(box.line))] : [];
     };
     this.#selected.replaceChildren(
+      ...under,
       ...pieces.flatMap((piece) => block.runs(piece)).map((run) => drawBox(run, "selected")),
       ...tokenBox(linking?.from.kind === "token" && linking.from.id, "source"),
       ...tokenBox(isOnToken && cursor, "cursor"),

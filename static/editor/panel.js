@@ -79,7 +79,8 @@ class Section {
     const [editor, { layer }] = [this.#editor, this];
     const isChain = layer.kind === "chain";
     const isPlain = !label.key || (label.key === label.name && !isChain);
-    const key = isPlain ? "" : html("kbd", { "aria-hidden": "true" }, label.key);
+    const look = /\d/.test(label.key) ? "digit" : "";
+    const key = isPlain ? "" : html("kbd", { "aria-hidden": "true", class: look }, label.key);
     const chain = label === NEW_CHAIN ? "New chain" : `#${label.name} \u2068${label.description}`;
     const words = html("span", {}, isChain ? chain : label.name);
     const element = html("button", { "data-label": label.name }, words, key);

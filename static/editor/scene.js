@@ -28,7 +28,7 @@ const LONGEST_VALUES = 20;
  * @property {boolean} joinsTokens
  */
 
-/** A mark's attributes in a few words. @param {Mark} mark */
+/** A mark's attributes in a few words. @param {Pick<Mark, "attributes">} mark */
 export function valuesOf({ attributes = {} }) {
   const said = Object.entries(attributes).map(([name, value]) =>
     typeof value === "boolean" ? (value ? name : `not ${name}`) : value,

@@ -21,9 +21,16 @@ export class Sheet {
   /** @type {Map<Block, Overlay>} */
   #overlays = new Map();
   #wordWidth;
+  #drawMore;
 
-  /** @param {HTMLElement} scroller @param {Store} store @param {Selection} selection */
-  constructor(scroller, store, selection) {
+  /**
+   * @param {HTMLElement} scroller
+   * @param {Store} store
+   * @param {Selection} selection
+   * @param {(block: Block) => SVGElement[]} drawMore What else lies behind a block's words.
+   */
+  constructor(scroller, store, selection, drawMore) {
+    this.#drawMore = drawMore;
     this.scroller = scroller;
     this.#store = store;
     this.#selection = selection;
@@ -60,7 +67,7 @@ export class Sheet {
     this.#overlays.set(block, overlay);
     const scene = sceneOf(this.#store, this.#selection, block);
     overlay.paint(scene, this.scroller.clientWidth, this.#wordWidth);
-    overlay.highlight(this.#selection, this.#store.locked);
+    overlay.highlight(this.#selection, this.#store.locked, this.#drawMore(block));
   }
 
   /** Where a token is in the window. Its block is drawn first. @param {number} token */

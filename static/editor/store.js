@@ -39,6 +39,8 @@ export class Store {
   closed = false;
   /** How often an edit has been refused, or has clashed with one made elsewhere. */
   refusals = 0;
+  /** Rises whenever the work that is shown changes. */
+  version = 0;
   /** @type {Step[]} */
   done = [];
   /** @type {Step[]} */
@@ -56,6 +58,8 @@ export class Store {
    */
   constructor(payload, scheme, outbox, stateUrl, { onChange, onRefused, onNews, onOutdated }) {
     this.payload = payload;
+    /** What the server last said. */
+    this.latest = payload;
     this.outbox = outbox;
     this.scheme = scheme;
     this.passage = new Passage(payload);
@@ -113,6 +117,8 @@ export class Store {
     for (const change of this.#placeable(waiting)) work.apply(change);
     this.#toPresent = null;
     this.#reading++;
+    this.version++;
+    this.latest = payload;
     return new Marks(work, payload.suggestions, this.passage, this.scheme);
   }
 
@@ -195,6 +201,7 @@ export class Store {
 
   /** @param {Change[]} changes @returns {Change[]} What undoes them. */
   #show(changes) {
+    this.version++;
     const changed = new Set(changes.map(({ layer }) => layer));
     for (const { name, joins } of this.scheme.values()) {
       if (changed.has(name) || changed.has(joins)) this.marks.forget(name);

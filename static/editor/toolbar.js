@@ -33,12 +33,24 @@ function write(name, text) {
   if (part(name).textContent !== text) part(name).textContent = text;
 }
 
+/** Gold is finished a layer at a time, and says who decided it. @param {Editor} editor */
+function showFinished({ store: { work, latest }, selection, mode }) {
+  const { tags, spans, relations, chains, labels, drafts, decided_by } =
+    latest.annotations[0] ?? {};
+  const answered = Object.keys({ ...tags, ...spans, ...relations, ...chains, ...labels });
+  const layers = mode?.layers ?? selection.layers.map(({ name }) => name);
+  const isWhole = layers.every((name) => answered.includes(name) && !drafts?.includes(name));
+  part("finished").hidden = !work.finished || (latest.author === "gold" && !isWhole);
+  const deciders = new Set(layers.flatMap((name) => decided_by?.[name] || []));
+  write("finished", deciders.size ? `Decided by ${[...deciders].join(", ")}` : "Finished");
+}
+
 /** @param {Editor} editor */
 export function showToolbar(editor) {
   const { store, selection, readOnly, finishing } = editor;
   const { finished, left } = store.payload.progress;
   const { skipped } = store.payload;
-  part("finished").hidden = !store.work.finished;
+  showFinished(editor);
   part("skipped").hidden = !skipped || store.work.finished;
   showSentBack(store.payload);
   const { comments } = store.work;
@@ -57,14 +69,16 @@ export function showToolbar(editor) {
 
   part("undo").toggleAttribute("disabled", !store.done.length || store.isInPast);
   part("redo").toggleAttribute("disabled", !store.undone.length || store.isInPast);
+  write("finish-title", finishing.isWaiting ? "Finishing…" : "Finish and next");
+  part("finish").toggleAttribute("disabled", finishing.isTooSoon || store.isInPast);
+  part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
+  // Adjudication has its own ways to leave a document, and its own progress.
+  if (!part("flag")) return;
   const waiting = left < MOST_COUNTED ? left : `${MOST_COUNTED.toLocaleString("en")} or more`;
   const isGold = store.payload.author === "gold";
   write("progress", isGold ? "" : `${finished} finished · ${waiting} waiting`);
-  write("finish-title", finishing.isWaiting ? "Finishing…" : "Finish and next");
-  part("finish").toggleAttribute("disabled", finishing.isTooSoon || store.isInPast);
   part("skip").hidden = store.work.finished;
   part("flag").classList.toggle("raised", comments.has("flag"));
-  part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
 }
 
 /** The next document has other authors. Their links are read from its page when they are wanted. */

@@ -76,6 +76,8 @@
  * @property {Record<string, string[][]>} [chains]
  * @property {Record<string, (number | null)[]>} [confidence]
  * @property {Comment[]} [comments]
+ * @property {string[]} [drafts] Layers that are not finished, though the set is.
+ * @property {Record<string, string>} [decided_by] For gold: a curator or a method, by layer.
  */
 
 /**
@@ -134,6 +136,19 @@
  * @property {SpanMark[]} mentions In reading order.
  * @property {string} model
  * @property {string} id For a suggestion, the id that rejects it.
+ */
+
+/**
+ * What adjudication adds to the editor.
+ * @typedef {object} Mode
+ * @property {string[]} layers Those that finishing finishes.
+ * @property {string} advice In place of the hint, if there is any.
+ * @property {() => void} update Comes first in every render.
+ * @property {(block: import("./block.js").Block) => SVGElement[]} draw
+ * @property {(name: string, event: KeyboardEvent) => boolean} onKey Whether it took the key.
+ * @property {(changes: Change[]) => Change[]} completed An action's changes, with what follows.
+ * @property {() => string[]} pending What is left to do.
+ * @property {() => Promise<Payload | null>} next
  */
 
 /**

@@ -161,7 +161,7 @@ export class Tokens {
   /** @param {string} path @param {Change & {state?: string}} change */
   #post(path, change) {
     const { tokens_version } = this.#editor.store.payload;
-    const address = this.#editor.url("state").split("?")[0];
+    const address = this.#editor.url("edits").split("edits/")[0];
     return request(address + path, { ...change, tokens_version });
   }
 

@@ -1,0 +1,1 @@
+"""From several people's answers to gold: the queue, and the view that decides a document."""
