@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count, zip_longest
-from operator import attrgetter
+from itertools import count
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -55,8 +55,11 @@ class _Numbering(defaultdict[Any, int]):
         self._fixed = len(fixed)
 
     def of(self, things: Iterable[Any]) -> Ints:
-        numbers = np.fromiter(map(self.__getitem__, things), np.int32)
-        return numbers.astype(np.min_scalar_type(len(self)))
+        # For millions of tags, this takes half the time of np.fromiter.
+        keys = things if isinstance(things, list) else list(things)
+        numbers = itemgetter(*keys)(self) if len(keys) > 1 else [self[key] for key in keys]
+        holds = np.min_scalar_type(len(self))
+        return np.array(bytearray(numbers) if holds == np.uint8 else numbers, holds)
 
     def in_order(self, numbers: Ints) -> tuple[list[Any], Ints]:
         things = list(self)
@@ -83,16 +86,28 @@ class Collector:
         number: int,
         document: Document,
         works: Sequence[AnnotationSet],
-        authors: Iterable[str] = (),
+        authors: Sequence[str] = (),
     ) -> None:
         """`authors` stand in for the names of the works' own."""
         name, joins, answers = self.layer.name, self.layer.joins, KINDS[self.layer.kind].answers
-        if self.layer.kind == "token":
+        given = [answers(work)[name] for work in works]
+        counts = list(map(len, given))
+        if self.layer.kind == "token" and len(set(counts)) > 1:
             _check_lengths(document, works, name)
         if self._texts is not None and works:
             self._texts[number] = text_of(document.text, document.tokens)
-        for work, author in zip_longest(works, authors):
-            self.add(number, author or work.author, answers(work)[name], work.spans.get(joins, ()))
+        names = authors or [work.author for work in works]
+        if self.layer.kind in ("relation", "chain"):
+            for work, author, answer in zip(works, names, given, strict=True):
+                self.add(number, author, answer, work.spans.get(joins, ()))
+            return
+        self._documents += [number] * len(works)
+        self._authors += names
+        self._counts += counts
+        for answer in given:
+            self._waiting += answer
+        if len(self._waiting) >= _ANNOTATIONS_AT_ONCE:
+            self._flush()
 
     def add(
         self, document: int, author: str, answer: Sequence[Any], spans: Sequence[Span] = ()

@@ -1,10 +1,11 @@
 """Check documents as they are read, and learn their scheme on the way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from annotator.corpus.comments import check_comment
 from annotator.corpus.document import SPLITS, AnnotationSet, Document, Relation, Span, Value
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.kinds import KINDS
+from annotator.corpus.kinds.base import Kind
 from annotator.corpus.limits import (
     MAX_ATTRIBUTES,
     MAX_LABELS,
@@ -21,11 +23,13 @@ from annotator.corpus.limits import (
     check_name,
 )
 from annotator.corpus.scheme import Attribute, Label, Layer, LayerKind, Scheme, checked_scheme
+from annotator.corpus.token_counts import count_tokens
 from annotator.corpus.tokenizer import Range
 
 # Past these, an attribute's values are taken for free text.
 _MOST_CHOICES = 12
 _LONGEST_CHOICE = 40
+_KINDS = tuple(KINDS.values())
 
 
 @dataclass
@@ -61,14 +65,22 @@ class _Values:
 class Inventory:
     """The layers, labels and authors in the documents added so far."""
 
-    def __init__(self, *, tokenizes: bool = True) -> None:
-        """If it `tokenizes`, a document with tags keeps the tokens that they were checked on."""
-        self._tokenizes = tokenizes
+    def __init__(self, *, brief: bool = False) -> None:
+        """A `brief` one makes the same checks, and is for documents that are not to be kept.
+
+        It lists tags without counting them, and leaves a tagged document without its tokens.
+        """
+        self._is_brief = brief
         self.documents = 0
         self.authors: Counter[str] = Counter()
         self.labels: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.layers: dict[str, Layer] = {}
         self._closed: set[str] = set()
+        # Each name met, with the author that it stands for.
+        self._parsed_authors: dict[str, tuple[str, str]] = {}
+        # How many the document in hand has, once that is needed.
+        self._tokens: int | None = None
+        self._tags: defaultdict[str, set[str | None]] = defaultdict(lambda: {None})
         # Layers that a file describes in full, so that it would be a change to describe more.
         self._complete: set[str] = set()
         self._values: defaultdict[str, dict[str, _Values]] = defaultdict(dict)
@@ -90,11 +102,14 @@ class Inventory:
     def add(self, document: Document) -> None:
         """Count `document` in, or raise InputError saying what is wrong with it."""
         _check_document(document)
+        authors = [work.author for work in document.annotations]
+        self._check_authors(authors)
+        self._tokens = None
         for work in document.annotations:
             self._add_work(work, document)
             if work.independent:
                 self._add_work(work.independent, document)
-        self.authors.update(work.author for work in document.annotations)
+        self.authors.update(authors)
         self.documents += 1
 
     def scheme(self) -> Scheme:
@@ -131,22 +146,48 @@ class Inventory:
             raise InputError(f"{name!r} is a {layer.kind} layer, and is used as a {kind} layer")
         return layer
 
+    def _check_authors(self, names: list[str]) -> None:
+        parsed, authors = self._parsed_authors, set()
+        for name in names:
+            if name not in parsed:
+                check_name(parse_author(name)[1], "the author's name")
+                parsed[name] = parse_author(name)
+            if parsed[name] in authors:
+                raise InputError(f"the author {name!r} appears twice in one document")
+            authors.add(parsed[name])
+
     def _add_work(self, work: AnnotationSet, document: Document) -> None:
         for comment in work.comments:
             check_comment(comment, document)
-        for kind in KINDS.values():
-            for name, answer in kind.answers(work).items():
-                try:
-                    layer = self._known(name, kind.name) or Layer(name, kind.name)
-                    if name not in self._closed:
-                        layer = self.layers[name] = kind.inferred(layer, work)
-                    kind.check(layer, work, document)
-                    if not layer.free_text:
-                        self._count_labels(layer, kind.labels(answer))
-                    if layer.takes_attributes:
-                        self._note_attributes(name, answer)
-                except InputError as error:
-                    raise InputError(f"{error.cause} ({name}, by {work.author})") from None
+        for kind in _KINDS:
+            if answers := kind.answers(work):
+                for name, answer in answers.items():
+                    try:
+                        self._add_answer(kind, name, answer, work, document)
+                    except InputError as error:
+                        raise InputError(f"{error.cause} ({name}, by {work.author})") from None
+
+    def _add_answer(
+        self, kind: Kind[Any], name: str, answer: list[Any], work: AnnotationSet, document: Document
+    ) -> None:
+        layer = self.layers.get(name)
+        if layer is None or layer.kind != kind.name:
+            layer = self._known(name, kind.name) or Layer(name, kind.name)
+        if name not in self._closed:
+            layer = self.layers[name] = kind.inferred(layer, work)
+        if self._is_brief and kind.name == "token":
+            if self._tokens is None:
+                self._tokens = count_tokens(document)
+            if len(answer) == self._tokens and (
+                layer.free_text or self._tags[name].issuperset(answer)
+            ):
+                return
+            self._tags[name].update(answer)
+        kind.check(layer, work, document)
+        if not layer.free_text:
+            self._count_labels(layer, kind.labels(answer))
+        if layer.takes_attributes:
+            self._note_attributes(name, answer)
 
     def _note_attributes(self, layer: str, marks: Iterable[Span | Relation]) -> None:
         for mark in marks:
@@ -156,10 +197,13 @@ class Inventory:
                     if name in known or len(known) < MAX_ATTRIBUTES:
                         known.setdefault(name, _Values()).add(value)
 
-    def _count_labels(self, layer: Layer, labels: Iterable[str]) -> None:
+    def _count_labels(self, layer: Layer, labels: Sequence[str]) -> None:
         counts = self.labels[layer.name]
         before = len(counts)
-        counts.update(labels)
+        if len(labels) == 1:
+            counts[labels[0]] += 1
+        elif labels:
+            counts.update(labels)
         if len(counts) == before:
             return
         if len(counts) > MAX_LABELS:
@@ -186,16 +230,18 @@ def _check_document(document: Document) -> None:
     _check_ranges(document.sentences or [], len(text), "sentence")
     if document.forms is not None and len(document.forms) != len(document.tokens or ()):
         raise InputError("forms must spell each of the given tokens")
-    authors = set()
-    for work in document.annotations:
-        author = parse_author(work.author)
-        check_name(author[1], "the author's name")
-        if author in authors:
-            raise InputError(f"the author {work.author!r} appears twice in one document")
-        authors.add(author)
 
 
 def _check_ranges(ranges: list[Range], length: int, what: str) -> None:
+    # Nearly always they follow one another, which one quick pass shows.
+    reached = 0
+    for start, end in ranges:
+        if not reached <= start < end:
+            break
+        reached = end
+    else:
+        if reached <= length:
+            return
     for start, end in ranges:
         if not 0 <= start < end <= length:
             raise InputError(

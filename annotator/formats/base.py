@@ -32,9 +32,8 @@ class ReadOptions:
     authors_from: str = ""
     # What a doccano file's offsets count: "utf-16", "code-points", or "" to work it out.
     offsets: str = ""
-    # What an I- tag that continues nothing does in a column file: "drop" out, or by default
-    # "start" a span.
-    stray_tags: str = ""
+    # What an I- tag that continues nothing does in a column file: "start" a span, or "drop" out.
+    stray_tags: str = "start"
     # For a table whose headings do not say: the column for each role, such as "text" or "label".
     columns: dict[str, str] = field(default_factory=dict)
 

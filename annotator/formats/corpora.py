@@ -95,7 +95,7 @@ def scan_corpus(
             stream = _merged(paths, options, authors, shelf.put, shelf.get, _described)
             yield Scan(**vars(stream), layers=stream.scheme.by_name)
         return
-    reading = Reading(paths[0], replace(options, author=authors[0]), tokenizes=False)
+    reading = Reading(paths[0], replace(options, author=authors[0]), brief=True)
 
     def documents() -> Iterator[Document]:
         yield from reading

@@ -12,6 +12,7 @@ from annotator.corpus.document import AnnotationSet, Comment, Document, Relation
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.scheme import Scheme, parse_scheme
 from annotator.formats.base import Format, Found, Notes, OutputFile, ReadContext
+from annotator.formats.exact import ExactDecoder
 from annotator.formats.files import InputFile
 from annotator.formats.foreign import ANNOTATION_KEYS, refuse_foreign_record, tool_of
 from annotator.formats.records import check_nesting, invalid, is_json, sources
@@ -19,30 +20,15 @@ from annotator.formats.records import check_nesting, invalid, is_json, sources
 VERSION = 1
 
 
-def _outline(model: type[msgspec.Struct], **parts: Any) -> type[msgspec.Struct]:
-    """A type that checks only that an object has no keys but those of `model`."""
-    fields = [(name, parts.get(name, msgspec.Raw), None) for name in model.__struct_fields__]
-    return msgspec.defstruct(model.__name__, fields, forbid_unknown_fields=True, gc=False)
-
-
-_WORK_OUTLINE: Any = _outline(
-    AnnotationSet,
-    spans=dict[str, list[_outline(Span)]],  # type: ignore[misc]
-    relations=dict[str, list[_outline(Relation)]],  # type: ignore[misc]
-    comments=list[_outline(Comment)],  # type: ignore[misc]
-)
-_OUTLINE = msgspec.json.Decoder(_outline(Document, annotations=list[_WORK_OUTLINE]))
-_DOCUMENT = msgspec.json.Decoder(Document)
-
-
 def recognises(file: InputFile) -> bool:
     return is_json(file) and not tool_of(file)
 
 
 def read(file: InputFile, context: ReadContext) -> Found:
+    exact = context.learnt.setdefault("jsonl", ExactDecoder())
     for line, source in sources(file):
         try:
-            document = _parse(source, file, context)
+            document = _parse(source, exact, file, context)
         except (msgspec.DecodeError, RecursionError, InputError) as error:
             raise _explained(error, file.place(line)) from None
         if document:
@@ -58,10 +44,11 @@ def _explained(error: Exception, place: str) -> InputError:
     return invalid(error, place)
 
 
-def _parse(source: str, file: InputFile, context: ReadContext) -> Document | None:
+def _parse(
+    source: str, exact: ExactDecoder, file: InputFile, context: ReadContext
+) -> Document | None:
     try:
-        _OUTLINE.decode(source)
-        document = _DOCUMENT.decode(source)
+        document = exact.decode(source)
         context.names_annotators |= bool(document.annotations)
     except msgspec.ValidationError:
         record = msgspec.json.decode(source)

@@ -41,10 +41,13 @@ class Reading:
         name: str = "",
         on_document: Callable[[], None] = lambda: None,
         *,
-        tokenizes: bool = True,
+        brief: bool = False,
     ) -> None:
-        """`on_document` is called as each is met, which can be long before it is given out."""
-        self.inventory = Inventory(tokenizes=tokenizes)
+        """`on_document` is called as each is met, which can be long before it is given out.
+
+        `brief` is as for an Inventory.
+        """
+        self.inventory = Inventory(brief=brief)
         self.notes: Counter[str] = Counter()
         self._input = Input(path, name or path.name or path.resolve().name, options.encoding)
         self._context = ReadContext(options, self.inventory, self.notes)
@@ -66,9 +69,12 @@ class Reading:
     def entries(self) -> Iterator[Entry]:
         with self._input.opened(self.notes) as files, scratch_database(_SEEN) as seen:
             for entry in self._merged(self._arranged(files)):
-                with located(entry.place):
+                try:
                     if is_new := _is_new(entry, seen):
                         self.inventory.add(entry.document)
+                except InputError as error:
+                    error.place = error.place or entry.place
+                    raise
                 if is_new:
                     yield entry
                 else:

@@ -69,7 +69,11 @@ def _is_laid_out(file: InputFile) -> bool:
 
 
 def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
+    return ((number, line) for number, line in enumerate(file.lines(), 1) if _is_filled(line))
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line) and not line.isspace()
 
 
 def _decoded(source: str, file: InputFile, line: int) -> object:

@@ -83,6 +83,11 @@ class ReadingForm(forms.Form):
         choices=[("", "Work it out"), ("utf-16", "UTF-16 units"), ("code-points", "Code points")],
         required=False,
     )
+    stray_tags = forms.ChoiceField(
+        label="In a column file, a stray I- tag",
+        choices=[("start", "Starts a span"), ("drop", "Is dropped (strict IOB2)")],
+        required=False,
+    )
     columns = ColumnsField(
         dict[str, str],
         label="A table's columns",

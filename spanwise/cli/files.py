@@ -51,9 +51,10 @@ def reading_options(command: Command) -> Command:
         click.option(
             "--stray-tags",
             type=click.Choice(["start", "drop"]),
-            callback=_or_empty,
+            default="start",
+            show_default=True,
             help="What an I- tag that continues nothing does in a column file: start a span, as "
-            "in conlleval, or drop out, as in strict IOB2. [default: start]",
+            "in conlleval, or drop out, as in strict IOB2.",
         ),
         click.option(
             "--offsets",

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from analysis import measures
-from annotator.corpus.authors import AuthorKind, parse_author
+from annotator.corpus.authors import GOLD, AuthorKind, is_method, is_model, parse_author
 from annotator.corpus.errors import InputError, listing, located
 from annotator.corpus.scheme import Scheme, choose_layer
 from annotator.formats import Corpus, ReadOptions, read_pairs
@@ -21,6 +21,8 @@ def score_files(
     gold, predicted, pairs = read_pairs(gold_path, predicted_path, options)
     with located(str(gold_path)):
         reference = _choose_author(gold, ("gold", "person"), None)
+    if not author and not any(map(is_model, predicted.authors())) and _keep_aggregates(predicted):
+        author = GOLD
     with located(str(predicted_path)):
         # `tag` keeps its input's gold, which must not be scored against itself.
         author = _choose_author(predicted, ("model", "person", "gold"), author)
@@ -46,6 +48,19 @@ def score_files(
     unscored = sum(bool(one and one.has_finished(layer.name)) for one in truths) - len(cases)
     notes = Counter({"gold document not scored, as it has no prediction": unscored})
     return measures.score(cases, layer), gold.notes + predicted.notes + notes
+
+
+def _keep_aggregates(corpus: Corpus) -> bool:
+    """If a method made any of its gold, make that alone count, however uncertain it was."""
+    sets = [work for document in corpus.documents if (work := document.work_of(GOLD))]
+    if not any(is_method(who) for work in sets for who in work.decided_by.values()):
+        return False
+    for work in sets:
+        work.finished = True
+        work.drafts = [
+            name for name in work.layer_names() if not is_method(work.decided_by.get(name, ""))
+        ]
+    return True
 
 
 def _choose_author(corpus: Corpus, kinds: tuple[AuthorKind, ...], asked: str | None) -> str:

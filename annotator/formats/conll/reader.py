@@ -29,16 +29,18 @@ from annotator.formats.losses import note
 
 # The label of spans that are tagged with a plain B and I.
 _UNLABELLED = "span"
+_MOST_USUAL_ROWS = 100_000
 _PLACES = {"L": "E", "U": "S", "M": "I"}
 
 
 @dataclass
 class _SpanReader:
-    """Turns one column's tags into spans, as conlleval does."""
+    """Turns one column's tags into spans, as conlleval does or else strictly."""
 
     column: int
     bare: bool
     file: InputFile
+    drops_strays: bool
     # IOB1 starts spans with I-, so that is a repair only where B- is used as in IOB2.
     strays: int = 0
     begins_with_b: bool = False
@@ -60,6 +62,9 @@ class _SpanReader:
                 )
             if place in "IE" and label == open_label:
                 spans[-1].end = end
+            elif place in "IE" and self.drops_strays:
+                self.strays += 1
+                place = "O"
             elif place != "O":
                 spans.append(Span(start, end, label))
                 self.strays += place in "IE"
@@ -87,19 +92,33 @@ def read(file: InputFile, context: ReadContext) -> Found:
         raise InputError(f"a column file has at most {MAX_COLUMNS} columns", file.name)
     for column in columns.unread:
         context.notes[f"file whose column {column + 1} was left out"] += 1
-    readers = {layer: _SpanReader(n, n in columns.bare, file) for layer, n in columns.spans.items()}
+    drops = context.options.stray_tags == "drop"
+    # A bare label has no B- to begin it, so there nothing is a stray.
+    readers = {
+        layer: _SpanReader(n, n in columns.bare, file, drops and n not in columns.bare)
+        for layer, n in columns.spans.items()
+    }
     found = _sentences(file, columns, context.notes)
     for sentences in by_document(found, file, marked=columns.marks_documents):
         work = AnnotationSet(context.author_of(file))
         yield sentences[0].lines[0], _document(sentences, columns, readers, work, context.notes)
-    strays = sum(reader.strays for reader in readers.values() if reader.begins_with_b)
-    note(context.notes, "stray I- tag read as the start of a span", strays)
+    for reader in readers.values():
+        if reader.drops_strays:
+            note(context.notes, "stray I- tag dropped", reader.strays)
+        elif reader.begins_with_b:
+            note(context.notes, "stray I- tag read as the start of a span", reader.strays)
 
 
 def _sentences(file: InputFile, columns: Columns, notes: Notes) -> Iterator[Sentence]:
     sentence = Sentence()
     started = False
+    # Most lines have come before, and a usual row need not be looked into again.
+    usual: dict[str, list[str]] = {}
     for number, line in enumerate(file.lines(), 1):
+        if (cells := usual.get(line)) and len(sentence.rows) < MAX_ROWS:
+            sentence.rows.append(cells)
+            sentence.lines.append(number)
+            continue
         cells = columns.cells(line)
         comment = columns.is_comment(line, cells)
         marker = NEWDOC.match(line) if comment else None
@@ -118,6 +137,8 @@ def _sentences(file: InputFile, columns: Columns, notes: Notes) -> Iterator[Sent
             started = True
             if len(cells) != columns.width or not cells[columns.token]:
                 cells = _fitted(line, cells, columns, notes, file.place(number))
+            elif len(usual) < _MOST_USUAL_ROWS:
+                usual[line] = cells
             if cells:
                 sentence.rows.append(cells)
                 sentence.lines.append(number)

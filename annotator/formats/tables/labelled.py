@@ -253,11 +253,14 @@ class Items:
 
 
 def _values(row: list[str], plan: Plan) -> list[str]:
-    return row if plan.is_exact else [cell.strip() for cell in row]
+    return row if plan.is_exact else list(map(str.strip, row))
 
 
 def _has_any(values: list[str], plan: Plan, *roles: str) -> bool:
-    return any(values[plan.roles[role]] for role in roles if role in plan.roles)
+    for role in roles:  # noqa: SIM110, as a generator takes three times as long on every row
+        if role in plan.roles and values[plan.roles[role]]:
+            return True
+    return False
 
 
 def offset(cell: str, what: str) -> int:
