@@ -4,7 +4,6 @@ import numpy as np
 
 from analysis.measures import TITLES, Figure
 from analysis.measures.wording import ON_REQUEST, citations, kinds_of_disagreement, title_on
-from analysis.publishing.prose import basis
 from analysis.publishing.survey import Findings
 from analysis.publishing.table import MOST_ROWS, Cell, Table, share_of
 from annotator.corpus.metadata import rounds_in_order
@@ -27,7 +26,7 @@ def measures(findings: Findings, all_measures: bool) -> Table:
             title_on(name, layer),
             figure,
             report.counts[name].items,
-            basis(report.counts[name]).split()[1],
+            report.counts[name].unit + "s" * (report.counts[name].items != 1),
             "; ".join(citations(name, layer, report.annotators)),
         ]
         for name, figure in shown_measures(findings, all_measures).items()
@@ -46,17 +45,16 @@ def attributes(findings: Findings) -> Table | None:
     if not rows:
         return None
     kind = findings.layer.kind
-    caption = (
-        f"On the {kind}s that two or more people marked with the same place and label. For a "
-        "number, alpha is on an interval scale."
-    )
+    caption = f"On the {kind}s that two or more people marked with the same place and label."
+    if any(one.kind == "number" for one in findings.layer.attributes):
+        caption += " For a number, alpha is on an interval scale."
     headings = ["Attribute", "Measure", "Value", f"{kind.title()}s"]
     return Table("attributes", "Agreement on attributes", caption, headings, rows, drawn=2)
 
 
 def labels(findings: Findings) -> Table | None:
     found = findings.agreement.labels
-    if not found or _is_prose(findings):
+    if not _has_labels(findings):
         return None
     name = next(iter(found[0].measures))
     rows: list[list[Cell]] = [
@@ -91,7 +89,7 @@ def disagreements(findings: Findings) -> Table | None:
 def confusions(findings: Findings) -> Table | None:
     report = findings.agreement
     found = [one for one in report.confusions if one.a != one.b]
-    if not found or _is_prose(findings):
+    if not found or not _has_labels(findings):
         return None
     total = sum(report.comparisons.values()) - report.comparisons["agreed"]
     rows: list[list[Cell]] = [
@@ -111,7 +109,8 @@ def matrix(findings: Findings) -> Table | None:
     used = {name for cell in cells for name in cell}
     names: list[str | None] = [name for name in layer.by_name if name in used]
     names += [None] * (None in used)
-    if not 1 < len(names) <= _MATRIX_LABELS or any(len(one or "") > _MATRIX_NAME for one in names):
+    fits = len(names) <= _MATRIX_LABELS and all(len(one or "") <= _MATRIX_NAME for one in names)
+    if not (fits and layer.labels and names and _has_labels(findings)):
         return None
     if report.annotators == 2:
         first, second = (one.author for one in report.people)
@@ -127,6 +126,7 @@ def matrix(findings: Findings) -> Table | None:
     if layer.kind != "token" and (layer.kind != "document" or layer.multiple) and None in used:
         # Nobody counts the places where neither marked anything.
         rows[-1][-1] = None
+        rows = rows[: -1 if report.annotators > 2 else None]
     headings = ["Label", *(name or NOTHING for name in names)]
     return Table("matrix", "Confusion matrix", caption, headings, rows, is_matrix=True)
 
@@ -150,6 +150,6 @@ def rounds(findings: Findings) -> Table | None:
     )
 
 
-def _is_prose(findings: Findings) -> bool:
-    """Whether its answers are what people wrote, which the report does not quote."""
-    return findings.layer.type.name == "text"
+def _has_labels(findings: Findings) -> bool:
+    """Whether there are several to tell apart. What people wrote of a document is not quoted."""
+    return len(findings.agreement.labels) > 1 and findings.layer.type.name != "text"

@@ -41,7 +41,7 @@ def table_files(report: Report) -> dict[str, bytes]:
         (one.methods, [table for section in one.sections for table in section.tables])
         for one in report.chapters
     ]
-    return files | {"all.tex": latex.document(chapters).encode()}
+    return files | {"all.tex": latex.document(chapters, report.references.values()).encode()}
 
 
 def as_zip(report: Report) -> bytes:

@@ -1,10 +1,10 @@
-"""Tables as LaTeX. They need only the booktabs package."""
+"""Tables as LaTeX. Each says which packages it needs."""
 
 import re
 from collections.abc import Iterable
 
 from analysis.measures import Figure
-from analysis.publishing.table import Cell, Table, interval, spelled
+from analysis.publishing.table import Cell, Table, interval, signed, spelled
 
 _SPECIALS = {
     **{mark: f"\\{mark}" for mark in "{}$&#_%"},
@@ -19,32 +19,37 @@ _SPECIALS = {
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
     '"': r"\texttt{\char34}",
+    "−": "$-$",
     # Doubled, these would become one sign.
     "-": r"-\/",
     ",": r",\/",
 }
-_SPECIAL = re.compile(r"""[{}$&#_%\[*\\^~<>|`"]|(?<![^\W\d_])'|-(?=-)|,(?=,)""")
+_SPECIAL = re.compile(r"""[{}$&#_%\[*\\^~<>|`"−]|(?<![^\W\d_])'|-(?=-)|,(?=,)""")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_PIECES = re.compile(r".{1,10}")
+_PIECES = re.compile(r".{1,6}")
 # About as many characters as fit across a page of the article class with 2 cm margins.
 _ACROSS = 105
-_WRAPPED_ABOVE, _SMALL_ABOVE = 30, 30
+_LONGEST_WORD, _NARROWEST = 14, 16
+# In lines.
+_SMALL_ABOVE = 30
 _LONGEST_FLOAT = 55
 
-_DOCUMENT = r"""% Compile with pdflatex or, for scripts other than Latin, with xelatex and a font for them.
+_DOCUMENT = r"""% For pdflatex. Scripts other than Latin need xelatex, and a font that has them.
 \documentclass[a4paper]{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{booktabs,iftex,longtable}
+\usepackage{array,booktabs,iftex,longtable}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\else\usepackage{fontspec}\fi
+\makeatletter\setlength{\@fptop}{0pt}\setlength{\@fpsep}{2em}\makeatother
+\setlength{\parindent}{0pt}
 \begin{document}
 """
 
 
-def escaped(text: str) -> str:
-    """Text that LaTeX prints as it is, and can break even if it has no spaces."""
+def escaped(text: str, longest: int = 3 * _LONGEST_WORD) -> str:
+    """Text that LaTeX prints as it is. A line may break inside any word past the `longest`."""
     words = (
         r"\allowbreak{}".join(map(_escaped, _PIECES.findall(word)))
-        if len(word) > _WRAPPED_ABOVE
+        if len(word) > longest
         else _escaped(word)
         for word in _BLANKS.split(text)
     )
@@ -57,27 +62,33 @@ def as_latex(table: Table) -> str:
     brackets = ["Brackets hold a 95% confidence interval."] * has_intervals
     caption = escaped(" ".join([f"{about}.", table.caption, *brackets, *table.notes]))
     caption = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
-    columns = f"{{@{{}}{_columns(table)}@{{}}}}"
+    wrapped = _widths(table)
+    columns = f"{{@{{}}{_columns(table, wrapped)}@{{}}}}"
     head = [r"\toprule", _row(map(_heading, table.headings, table.kinds)), r"\midrule"]
-    body = [*(_row(map(_cell, row)) for row in table.shown), r"\bottomrule"]
-    if _lines(table) > _LONGEST_FLOAT:
-        lines = [r"% Needs \usepackage{booktabs,longtable}", r"{\small"]
-        lines += [rf"\begin{{longtable}}{columns}", rf"{caption}\\", *head, r"\endfirsthead"]
-        lines += [*head, r"\endhead", *body, r"\end{longtable}}"]
+    body = [_row(_cell(cell, n in wrapped) for n, cell in enumerate(row)) for row in table.shown]
+    body.append(r"\bottomrule")
+    height = _height(table, wrapped)
+    size = r"\footnotesize" if height > _SMALL_ABOVE else r"\small"
+    size += r"\setlength{\tabcolsep}{4pt}"
+    packages = ["array"] * bool(wrapped) + ["booktabs"]
+    if height > _LONGEST_FLOAT:
+        packages.append("longtable")
+        lines = [f"{{{size}", rf"\begin{{longtable}}{columns}", rf"{caption}\\", *head]
+        lines += [r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"]
     else:
-        size = r"\footnotesize" if len(table.shown) > _SMALL_ABOVE else r"\small"
-        lines = [r"% Needs \usepackage{booktabs}", r"\begin{table}[htbp]", rf"\centering{size}"]
-        lines += [rf"\begin{{tabular}}{columns}", *head, *body, r"\end{tabular}"]
-        lines += [caption, r"\end{table}"]
-    return "\n".join([*lines, ""])
+        lines = [r"\begin{table}[htbp]", rf"\centering{size}", rf"\begin{{tabular}}{columns}"]
+        lines += [*head, *body, r"\end{tabular}", caption, r"\end{table}"]
+    return "\n".join([rf"% Needs \usepackage{{{','.join(packages)}}}", *lines, ""])
 
 
-def document(chapters: Iterable[tuple[str, list[Table]]]) -> str:
+def document(chapters: Iterable[tuple[str, list[Table]]], references: Iterable[str]) -> str:
     """One that compiles by itself: for each chapter, a paragraph and its tables' files."""
     lines = []
     for paragraph, tables in chapters:
         inputs = (rf"\input{{{table.name}}}" for table in tables)
         lines += [escaped(paragraph), "", *inputs, r"\clearpage"]
+    if papers := [rf"{escaped(paper)}\par\medskip" for paper in references]:
+        lines += [r"\section*{References}", *papers]
     return _DOCUMENT + "\n".join([*lines, r"\end{document}", ""])
 
 
@@ -97,12 +108,12 @@ def _heading(text: str, kind: type[Cell]) -> str:
     return rf"\shortstack[r]{{{escaped(first)}\\{escaped(last)}}}"
 
 
-def _cell(cell: Cell) -> str:
-    if not isinstance(cell, Figure):
-        return escaped(spelled(cell))
-    if cell.value is None:
+def _cell(cell: Cell, is_wrapped: bool) -> str:
+    if isinstance(cell, str):
+        return escaped(cell, _LONGEST_WORD) if is_wrapped else escaped(cell)
+    if isinstance(cell, Figure) and cell.value is None:
         return rf"\emph{{{spelled(cell)}}}"
-    return f"{spelled(cell)} {interval(cell)}".strip().replace("-", "$-$")
+    return escaped(signed(f"{spelled(cell)} {interval(cell)}".strip())).replace("{[}", "[")
 
 
 def _widths(table: Table) -> dict[int, int]:
@@ -115,28 +126,24 @@ def _widths(table: Table) -> dict[int, int]:
         )
         for column, (heading, kind) in enumerate(zip(table.headings, table.kinds, strict=True))
     ]
-    if (excess := sum(needs) + 3 * len(needs) - _ACROSS) <= 0:
+    if (excess := sum(needs) + 2 * len(needs) - _ACROSS) <= 0:
         return {}
-    long = {n: needs[n] for n, kind in enumerate(table.kinds) if kind is str and needs[n] > 15}
+    long = {
+        n: needs[n] for n, kind in enumerate(table.kinds) if kind is str and needs[n] > _NARROWEST
+    }
     room, weights = sum(long.values()) - excess, sum(need**0.5 for need in long.values())
-    return {n: max(int(room * need**0.5 / weights), 10) for n, need in long.items()}
+    return {n: max(int(room * need**0.5 / weights), _NARROWEST) for n, need in long.items()}
 
 
-def _columns(table: Table) -> str:
-    wrapped = _widths(table)
-    return "".join(
-        rf"p{{{wrapped[column] / _ACROSS:.2f}\linewidth}}"
-        if column in wrapped
-        else "l"
-        if kind in (str, Figure)
-        else "r"
-        for column, kind in enumerate(table.kinds)
-    )
+def _columns(table: Table, wrapped: dict[int, int]) -> str:
+    columns = ["l" if kind in (str, Figure) else "r" for kind in table.kinds]
+    for column, width in wrapped.items():
+        columns[column] = rf">{{\raggedright\arraybackslash}}p{{{width / _ACROSS:.2f}\linewidth}}"
+    return "".join(columns)
 
 
-def _lines(table: Table) -> int:
-    wrapped = _widths(table).items()
+def _height(table: Table, wrapped: dict[int, int]) -> int:
     return sum(
-        1 + max((len(spelled(row[column])) // width for column, width in wrapped), default=0)
+        1 + max((len(spelled(row[n])) // width for n, width in wrapped.items()), default=0)
         for row in table.shown
     )

@@ -8,7 +8,7 @@ from analysis.publishing import prose
 from analysis.publishing.files import as_csv, zipped
 from analysis.publishing.latex import as_latex
 from analysis.publishing.report import Report
-from analysis.publishing.table import Cell, Table, interval, spelled
+from analysis.publishing.table import Cell, Table, interval, signed, spelled
 
 _ZIPPED_ABOVE = 50_000
 _SHADES = 4
@@ -32,7 +32,7 @@ def as_html(report: Report) -> bytes:
         lstrip_blocks=True,
     )
     environment.filters.update(
-        spelled=spelled, interval=interval, signed=_signed, downloads=_downloads, floor=_floor
+        spelled=spelled, interval=interval, signed=signed, downloads=_downloads, floor=_floor
     )
     environment.globals.update(
         report=report,
@@ -43,10 +43,6 @@ def as_html(report: Report) -> bytes:
         INTERVALS=prose.INTERVALS,
     )
     return environment.get_template("report.html").render().encode()
-
-
-def _signed(number: str) -> str:
-    return number.replace("-", "−")
 
 
 def _downloads(table: Table) -> list[Download]:
@@ -64,7 +60,7 @@ def _floor(table: Table) -> float:
     """Where the scale of its drawings begins. It ends at 1."""
     cells = (row[table.drawn or 0] for row in table.shown)
     least = min((one.low or one.value or 0 for one in cells if isinstance(one, Figure)), default=0)
-    return 0 if least >= 0 else -0.5 if least >= -0.5 else -1
+    return 0 if least > -0.02 else -0.5 if least >= -0.5 else -1
 
 
 def _shade(cell: Cell, table: Table) -> int:

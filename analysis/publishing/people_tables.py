@@ -11,7 +11,6 @@ from analysis.measures.wording import title_on
 from analysis.publishing.prose import LEFT_OUT
 from analysis.publishing.survey import Findings
 from analysis.publishing.table import Cell, Table, share_of
-from annotator.wording import counted
 
 Thing = TypeVar("Thing")
 
@@ -87,7 +86,9 @@ def overlap(findings: Findings) -> Table | None:
         [title, total, share_of(total, findings.documents)] for title, total in totals.items()
     ]
     caption = "Documents, by how many people's answers count on them."
-    return Table("overlap", "Overlap", caption, ["Annotators", "Documents", "Share"], rows)
+    return Table(
+        "overlap", "Overlap", caption, ["Annotators who finished", "Documents", "Share"], rows
+    )
 
 
 def pairs(findings: Findings, *, intervals: bool) -> Table | None:
@@ -96,7 +97,7 @@ def pairs(findings: Findings, *, intervals: bool) -> Table | None:
         return None
     if report.annotators > TEAM:
         return _pair_summary(findings)
-    names = list(report.pairs[0].measures)[:2]
+    names = pair_measures(findings)
     rows: list[list[Cell]] = []
     for pair in report.pairs:
         figures = _with_intervals(findings, pair, names) if intervals else pair.measures
@@ -106,19 +107,21 @@ def pairs(findings: Findings, *, intervals: bool) -> Table | None:
     return Table("pairs", "Pairs", caption, headings, rows, drawn=3)
 
 
-def left_out(findings: Findings) -> Table:
-    study = findings.study
+def pair_measures(findings: Findings) -> list[str]:
+    """Those that there is room for."""
+    report = findings.agreement
+    return list(report.pairs[0].measures)[: 2 if report.annotators <= TEAM else 1]
+
+
+def left_out(findings: Findings) -> Table | None:
     rows: list[list[Cell]] = [
-        [title, findings.left_out[key], reason] for key, (title, reason, _) in LEFT_OUT.items()
+        [title, findings.left_out[key], reason]
+        for key, (title, reason) in LEFT_OUT.items()
+        if findings.left_out[key]
     ]
-    caption = (
-        "An answer is one author's work on this layer of one document. "
-        f"The figures compare {counted(len(study.shared.author), 'answer')}."
-    )
-    if study.layer.kind == "token" and (
-        gaps := len(study.shared.label) - int(np.count_nonzero(study.shared.label))
-    ):
-        caption += f" In those, {counted(gaps, 'token')} had no tag, which counts as no answer."
+    if not rows:
+        return None
+    caption = "An answer is one author's work on this layer of one document."
     return Table("left-out", "What was left out", caption, ["Left out", "Answers", "Why"], rows)
 
 
@@ -130,7 +133,7 @@ def _with_intervals(findings: Findings, pair: Pair, names: list[str]) -> dict[st
 
 def _pair_summary(findings: Findings) -> Table:
     report = findings.agreement
-    name = next(iter(report.pairs[0].measures))
+    [name] = pair_measures(findings)
     rows: list[list[Cell]] = []
     for band, group in _banded(report.pairs, lambda pair: pair.documents):
         defined = [one for pair in group if (one := pair.measures[name]).value is not None]
@@ -161,4 +164,4 @@ def _banded(things: Sequence[Thing], size: Callable[[Thing], int]) -> list[tuple
 def _quartiles(figures: Iterable[Figure]) -> list[Cell]:
     if not (values := [one.value for one in figures if one.value is not None]):
         return [None] * len(_QUARTILES)
-    return [Figure(round(value, 12)) for value in np.quantile(values, [0.25, 0.5, 0.75]).tolist()]
+    return [round(value, 12) for value in np.quantile(values, [0.25, 0.5, 0.75]).tolist()]

@@ -5,12 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from analysis.measures import REASONS, Figure, Study
+from analysis.measures.answers import MISSING
 from analysis.measures.figures import MIN_DOCUMENTS
-from analysis.measures.report import Count
 from analysis.measures.wording import citations, title_on
 from analysis.publishing.filters import Filters
 from analysis.publishing.survey import Findings
-from analysis.publishing.table import number
+from analysis.publishing.table import number, signed
 from analysis.publishing.targets import ROUGH_UNDER, judge
 from annotator.corpus.scheme import Layer
 from annotator.wording import counted
@@ -29,28 +29,21 @@ AGAINST_THE_REST = {
     "recall": "The share of the others' annotations that one person made too.",
 }
 
-# A title, the reason, and what follows "so many answers" in the methods.
+# A title, and the reason.
 LEFT_OUT = {
-    "alone": ("Finished by one person only", "There is nothing to compare it with.", ""),
-    "unfinished": ("Unfinished", "Work in progress is no answer yet.", "left unfinished"),
-    "skipped": ("Skipped", "Its annotator passed the document over.", "skipped"),
-    "not_independent": (
-        "Not independent",
-        "It was finished after its annotator had seen other work.",
-        "finished after the annotator had seen other work",
-    ),
-    "gold": ("Gold", "The reference is not an annotator.", "belonging to the gold standard"),
-    "model": ("Models", "A model is not an annotator.", "made by models"),
-    "other_document": ("On other documents", "The filters leave its document out.", ""),
-    "other_person": ("By other people", "The filters leave its annotator out.", ""),
-    "corrected": (
-        "Corrected later",
-        "It was changed after other work was seen. The earlier version counts in its place.",
-        "",
-    ),
+    "alone": ("Finished by one person only", "There is nothing to compare it with."),
+    "unfinished": ("Unfinished", "Work in progress is no answer yet."),
+    "skipped": ("Skipped", "Its annotator passed the document over."),
+    "not_independent": ("Not independent", "It was finished after other work had been seen."),
+    "corrected": ("Corrected later", "The version from before other work was seen counts instead."),
+    "gold": ("Gold", "The reference is not an annotator."),
+    "model": ("Models", "A model is not an annotator."),
+    "other_document": ("On other documents", "The filters leave its document out."),
+    "other_person": ("By other people", "The filters leave its annotator out."),
 }
+_MOST_ATTRIBUTES = 5
 
-_TASKS = {
+TASKS = {
     "spans": "marked spans",
     "tags": "tagged tokens",
     "token_text": "gave text for tokens",
@@ -76,7 +69,6 @@ _ALSO = (
     ("krippendorff_alpha",),
     ("uas",),
     ("las",),
-    ("shared_ends_f1",),
     ("muc",),
     ("b_cubed",),
     ("ceaf_e",),
@@ -91,16 +83,12 @@ def quoted(name: str) -> str:
     return f"“{name}”"
 
 
-def basis(count: Count) -> str:
-    return counted(count.items, count.unit)
-
-
 def verdict(study: Study, figure: Figure, target: float) -> str:
     has_interval = figure.low is not None
     words = {
         "met": "is met" + ": the whole interval reaches it" * has_interval,
         "below": "is not met" + ": the whole interval is below it" * has_interval,
-        "too_close": "lies within the interval, so it is too close to say whether it is met",
+        "too_close": "lies within the interval, so the result is too close to call",
         None: "cannot be judged, as there is too little to go by",
     }
     return f"The target of {target:g} {words[judge(study, figure, target)]}."
@@ -126,6 +114,15 @@ def _named(people: Collection[str]) -> str:
     return listed(sorted(people)) if 0 < len(people) <= 6 else counted(len(people), "annotator")
 
 
+def what_counts(findings: Findings) -> str:
+    shared = findings.study.shared
+    rest = "The table has all the others." if findings.left_out else "None was left out."
+    sentences = f"The figures compare {counted(len(shared.author), 'answer')}. {rest}"
+    if findings.layer.kind == "token" and (gaps := int(np.sum(shared.label == MISSING))):
+        sentences += f" Those compared lack {counted(gaps, 'tag')}, and a gap is never a label."
+    return sentences
+
+
 def methods(findings: Findings, filters: Filters, target: float | None, version: str) -> str:
     """A paragraph for a paper."""
     study, kept = findings.study, restrictions(filters)
@@ -145,10 +142,10 @@ def _design(findings: Findings) -> str:
     if not study.annotators:
         return f"No annotator had finished the layer {quoted(layer.name)} on any document."
     finishers, done = study.shared.finishers, len(study.answers.documents)
-    where = "in" if layer.kind != "document" else "for each of" if done > 1 else "for"
+    where = "for" if layer.kind == "document" else "in"
     task = (
         f"For the layer {quoted(layer.name)}, {counted(study.annotators, 'annotator')} "
-        f"{_TASKS[layer.type.name]} {where} {counted(done, 'document')}{_label_set(layer)}."
+        f"{TASKS[layer.type.name]} {where} {counted(done, 'document')}{_label_set(layer)}."
     )
     if not study.documents:
         return f"{task} No document was finished by two, so agreement could not be measured."
@@ -160,7 +157,7 @@ def _design(findings: Findings) -> str:
     else:
         who = f"between {least} and {most} annotators (median {np.median(finishers):g})"
     if study.documents == done:
-        return f"{task} Every document was finished by {who}."
+        return f"{task} {'Each' if done > 1 else 'It'} was finished by {who}."
     return (
         f"{task} Agreement was measured on the {counted(study.documents, 'document')} "
         f"({study.documents / done:.1%}) finished by {who}."
@@ -172,7 +169,7 @@ def _label_set(layer: Layer) -> str:
         return ""
     if layer.scale != "nominal" and not layer.multiple:
         return f", on a scale of {counted(len(layer.labels), 'point')}"
-    return f", with a scheme of {counted(len(layer.labels), 'label')}"
+    return f", with {counted(len(layer.labels), 'label')}"
 
 
 def _results(findings: Findings) -> list[str]:
@@ -189,33 +186,54 @@ def _results(findings: Findings) -> list[str]:
             reason = REASONS[figure.undefined or ""]
             sentences.append(f"{title} was undefined: {reason[0].lower()}{reason[1:]}")
             continue
-        reach = ""
-        if figure.low is not None and figure.high is not None:
-            reach = f" (95% CI {number(figure.low)} to {number(figure.high)})"
         distinct = "distinct " * (count.unit in ("span", "relation", "mention"))
         over = "" if count == before else f" over {counted(count.items, distinct + count.unit)}"
-        sentences.append(f"{title} was {number(figure.value)}{reach}{over}.")
+        sentences.append(f"{title} was {_stated(figure)}{over}.")
         before = count
+    if 0 < len(report.attributes) <= _MOST_ATTRIBUTES:
+        alphas = [
+            f"{_stated(one.measures['krippendorff_alpha'])} for {quoted(one.attribute)}"
+            for one in report.attributes
+        ]
+        sentences.append(
+            f"On the attributes of {layer.kind}s that matched, Krippendorff's alpha was "
+            f"{listed(alphas)}."
+        )
     return sentences
 
 
+def _stated(figure: Figure) -> str:
+    if figure.value is None:
+        return "undefined"
+    stated = number(figure.value)
+    if figure.low is not None and figure.high is not None:
+        stated += f" (95% CI {number(figure.low)} to {number(figure.high)})"
+    return signed(stated)
+
+
 def _exclusions(findings: Findings) -> list[str]:
-    left_out = findings.left_out
-    parts = [
-        f"{counted(left_out[key], 'answer')} {phrase}"
-        for key, (_, _, phrase) in LEFT_OUT.items()
-        if phrase and left_out[key]
-    ]
-    sentences = []
-    if parts:
-        sentences.append(
-            f"Counting one author's work on one document as an answer, we left out {listed(parts)}."
-        )
+    left_out, sentences = findings.left_out, []
+    wordings = {
+        "unfinished": ("unfinished answer", ""),
+        "skipped": ("skipped answer", ""),
+        "not_independent": ("answer", " finished after the annotator had seen other work"),
+    }
+    if parts := [
+        counted(left_out[key], noun) + rest
+        for key, (noun, rest) in wordings.items()
+        if left_out[key]
+    ]:
+        sentences.append(f"We excluded {listed(parts)}.")
     if left_out["corrected"]:
         sentences.append(
             f"For {counted(left_out['corrected'], 'answer')} changed after the annotator had seen "
             "other work, we used the earlier, independent version."
         )
+    if sentences:
+        sentences.insert(0, "An answer is one annotator's work on one document.")
+    others = {"gold": "gold-standard annotations", "model": "models' predictions"}
+    if parts := [name for key, name in others.items() if left_out[key]]:
+        sentences.append(f"{listed(parts).capitalize()} took no part in the figures.")
     return sentences
 
 

@@ -11,9 +11,12 @@ from analysis.publishing import agreement_tables, people_tables, prose, scheme_t
 from analysis.publishing.filters import Filters
 from analysis.publishing.survey import Findings, Survey
 from analysis.publishing.table import Cell, Table
+from analysis.publishing.targets import judge
 from annotator.corpus.document import SPLITS, Document
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.wording import counted
+
+_VERDICTS = {"met": "met", "below": "not met", "too_close": "too close", None: "not judged"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Section:
     title: str
     tables: list[Table]
     paragraphs: Sequence[str] = ()
+    labels: Sequence[str] = ()
 
 
 @dataclass
@@ -115,34 +119,34 @@ def compose(survey: Survey, layers: list[Findings], options: Options) -> Report:
 
 def _chapter(findings: Findings, stem: str, filters: Filters, options: Options) -> Chapter:
     layer, people, agreement = findings.layer, people_tables, agreement_tables
-    parts = {
-        "Scheme": [scheme_tables.labels(layer), scheme_tables.attributes(layer)],
-        "Who annotated": [
-            people.workloads(findings),
-            people.people(findings),
-            people.overlap(findings),
-        ],
-        "How far they agree": [agreement.measures(findings, options.all_measures)],
-        "Where they differ": [],
-        "Exclusions": [people.left_out(findings)],
-    }
+
+    def named(*tables: Table | None) -> list[Table]:
+        return [replace(one, name=f"{stem}-{one.name}", layer=layer.name) for one in tables if one]
+
+    figures, differences = named(agreement.measures(findings, options.all_measures)), []
     if findings.study.documents:
-        parts["How far they agree"] += [
-            agreement.attributes(findings),
-            agreement.rounds(findings),
-            people.pairs(findings, intervals=True),
-        ]
-        parts["Where they differ"] += [
-            agreement.disagreements(findings),
-            agreement.labels(findings),
-            agreement.matrix(findings) or agreement.confusions(findings),
-        ]
-    sections = []
-    for title, found in parts.items():
-        tables = [replace(one, name=f"{stem}-{one.name}", layer=layer.name) for one in found if one]
-        paragraphs = scheme_tables.description(layer) if title == "Scheme" else []
-        if tables or paragraphs:
-            sections.append(Section(title, tables, paragraphs))
+        pairs = people.pairs(findings, intervals=True)
+        figures += named(agreement.attributes(findings), agreement.rounds(findings), pairs)
+        confusions = agreement.matrix(findings) or agreement.confusions(findings)
+        differences = named(
+            agreement.disagreements(findings), agreement.labels(findings), confusions
+        )
+    sections = [
+        Section(
+            "Scheme",
+            named(scheme_tables.labels(layer), scheme_tables.attributes(layer)),
+            scheme_tables.description(layer),
+            scheme_tables.label_names(layer),
+        ),
+        Section(
+            "Who annotated",
+            named(people.workloads(findings), people.people(findings), people.overlap(findings)),
+        ),
+        Section("How far they agree", figures),
+        Section("Where they differ", differences),
+        Section("Exclusions", named(people.left_out(findings)), [prose.what_counts(findings)]),
+    ]
+    sections = [section for section in sections if section.tables or section.paragraphs]
     name, figure = next(iter(findings.agreement.measures.items()))
     target = options.targets.get(layer.name)
     verdict = "" if target is None else prose.verdict(findings.study, figure, target)
@@ -165,11 +169,12 @@ def _summary(layers: list[Findings], chapters: list[Chapter]) -> Table:
         [one.layer.name, found.study.annotators, found.study.documents, one.measure, one.figure]
         for found, one in zip(layers, chapters, strict=True)
     ]
-    headings = ["Layer", "Annotators", "Documents", "Measure", "Value"]
+    headings = ["Layer", "Annotators", "Documents compared", "Measure", "Value"]
     if any(one.target is not None for one in chapters):
         headings.append("Target")
-        for row, one in zip(rows, chapters, strict=True):
-            row.append(None if one.target is None else Figure(one.target))
+        for row, found, one in zip(rows, layers, chapters, strict=True):
+            verdict = one.target and _VERDICTS[judge(found.study, one.figure, one.target)]
+            row.append(f"{one.target:g}: {verdict}" if verdict else "")
     caption = "Each layer's headline, on the documents that two or more people finished."
     return Table("summary", "Summary", caption, headings, rows, len(rows))
 
@@ -182,8 +187,11 @@ def _corpus(survey: Survey) -> Table:
     if survey.filters.narrows_documents:
         others = counted(survey.not_chosen, "document")
         caption = f"The documents that the filters keep. They leave out {others}."
-    headings = ["Split", "Documents", "Tokens", "Characters"]
-    return Table("corpus", "Corpus", caption, headings, [*rows * (len(rows) > 1), ["All", *totals]])
+    rows = [*rows * (len(rows) > 1), ["All", *totals]]
+    # A table of labels may come without its texts.
+    width = 4 if totals[-1] else 2
+    headings = ["Split", "Documents", "Tokens", "Characters"][:width]
+    return Table("corpus", "Corpus", caption, headings, [row[:width] for row in rows])
 
 
 def _glossary(layers: list[Findings], options: Options) -> list[tuple[str, str, list[str]]]:
@@ -191,9 +199,11 @@ def _glossary(layers: list[Findings], options: Options) -> list[tuple[str, str, 
     for findings in layers:
         report = findings.agreement
         names = list(agreement_tables.shown_measures(findings, options.all_measures))
-        names += [name for one in (*report.attributes, *report.labels[:1]) for name in one.measures]
+        names += [name for attribute in report.attributes for name in attribute.measures]
         if report.annotators > 2:
-            names += [name for one in report.people[:1] + report.pairs[:1] for name in one.measures]
+            names += report.people[0].measures
+        if report.pairs:
+            names += people_tables.pair_measures(findings)
         for name in names:
             cited.setdefault(name, set()).update(citations(name, findings.layer, report.annotators))
     meanings = MEANINGS | prose.AGAINST_THE_REST

@@ -1,6 +1,6 @@
 """What a layer's annotators were asked to do."""
 
-from analysis.publishing.prose import listed, quoted
+from analysis.publishing.prose import TASKS, quoted
 from analysis.publishing.table import Cell, Table
 from annotator.corpus.layer_types import WORDS
 from annotator.corpus.scheme import TOKENS, Attribute, Layer
@@ -21,14 +21,16 @@ def description(layer: Layer) -> list[str]:
     if layer.joins:
         ends = "tokens" if layer.joins == TOKENS else f"the spans of {quoted(layer.joins)}"
         settings.append(f"It joins {ends}.")
-    if layer.labels and not _is_described(layer):
-        names = [quoted(one.name) for one in layer.labels[:_MOST_LABELS]]
-        more = len(layer.labels) - len(names)
-        names += [f"{more:,} more"] * bool(more)
-        settings.append(f"Its {'labels are' if len(names) > 1 else 'label is'} {listed(names)}.")
-    return [
-        text for text in (layer.description, " ".join([f"{layer.type.title}.", *settings])) if text
-    ]
+    task = " ".join([f"Annotators {TASKS[layer.type.name]}.", *settings])
+    return [text for text in (layer.description, task) if text]
+
+
+def label_names(layer: Layer) -> list[str]:
+    """Where there is no more to say of them."""
+    if _is_described(layer):
+        return []
+    more = len(layer.labels) - _MOST_LABELS
+    return [*list(layer.by_name)[:_MOST_LABELS], *[f"… and {more:,} more"] * (more > 0)]
 
 
 def labels(layer: Layer) -> Table | None:

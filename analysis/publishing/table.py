@@ -13,7 +13,7 @@ class Share(float):
     """A part of a whole, which is shown as a percentage."""
 
 
-Cell = str | int | Share | Figure | None
+Cell = str | int | float | Share | Figure | None
 
 
 @dataclass
@@ -59,12 +59,17 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        cut = f"These are the first {self.most} of {len(self.rows):,} rows. The CSV has them all."
+        cut = f"These are the first {self.most} of {len(self.rows):,} rows."
         return [*self.reasons, *[cut] * (len(self.rows) > self.most)]
 
 
 def number(value: float, places: int = PLACES) -> str:
     return f"{value:z.{places}f}"
+
+
+def signed(numbers: str) -> str:
+    """With a printer's minus sign."""
+    return numbers.replace("-", "−")
 
 
 def spelled(cell: Cell, places: int = PLACES) -> str:
@@ -73,6 +78,8 @@ def spelled(cell: Cell, places: int = PLACES) -> str:
         return _in_words(cell.undefined or "") if cell.value is None else number(cell.value, places)
     if isinstance(cell, Share):
         return "<0.1%" if 0 < cell < 0.0005 else f"{cell:.1%}"
+    if isinstance(cell, float):
+        return number(cell, places)
     return f"{cell:,}" if isinstance(cell, int) else cell or ""
 
 

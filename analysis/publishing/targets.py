@@ -11,10 +11,16 @@ ROUGH_UNDER = 50
 Verdict = Literal["met", "too_close", "below"]
 
 
+def by_interval(figure: Figure, target: float) -> Verdict | None:
+    if figure.low is None or figure.high is None:
+        return None
+    return "met" if figure.low >= target else "below" if figure.high < target else "too_close"
+
+
 def judge(study: Study, figure: Figure, target: float) -> Verdict | None:
     """None where there is too little to go by."""
-    if figure.low is not None and figure.high is not None:
-        return "met" if figure.low >= target else "below" if figure.high < target else "too_close"
+    if verdict := by_interval(figure, target):
+        return verdict
     # Agreeing always, or never, leaves no spread to draw an interval from.
     if figure.value is None or 0 < figure.value < 1:
         return None

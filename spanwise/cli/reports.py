@@ -54,9 +54,8 @@ def print_agreement(findings: Findings, target: float | None, all_measures: bool
             people_tables.people(findings),
             people_tables.pairs(findings, intervals=False),
         ]
-    left_out = people_tables.left_out(findings)
-    tables.append(_first_columns(replace(left_out, rows=[r for r in left_out.rows if r[1]]), 2))
-    _print_tables([table for table in tables if table and table.rows])
+    tables.append(_first_columns(people_tables.left_out(findings), 2))
+    _print_tables([table for table in tables if table])
 
 
 def print_score(report: Score) -> None:
