@@ -29,7 +29,7 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 _PIECES = re.compile(r".{1,6}")
 # About as many characters as fit across a page of the article class with 2 cm margins.
 _ACROSS = 105
-_LONGEST_WORD, _NARROWEST = 14, 16
+_LONGEST_WORD, _NARROWEST = 12, 16
 # In lines.
 _SMALL_ABOVE = 30
 _LONGEST_FLOAT = 55

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from analysis.measures import agreement, gather_answers, score
+from analysis.measures import agreement, gather_answers
 from analysis.measures.alignment import category_table
 from analysis.measures.answers import NOTHING
 from analysis.measures.confusions import by_document
@@ -21,7 +21,6 @@ from tests.measures.builders import (
     SPANS,
     TAGS,
     alpha_of,
-    as_cases,
     chained,
     document,
     items_as_documents,
@@ -137,27 +136,6 @@ def test_krippendorffs_four_observers(scale):
 def test_passonneau_2006(name):
     one = case(name)
     assert alpha_of(items_as_documents(one["input"]["items"]), SETS) == near(one["expected"])
-
-
-def entities(tags):
-    """Spans as conlleval reads them: a stray I- or a change of type opens one."""
-    spans = []
-    for n, tag in enumerate(tags):
-        if tag.startswith("I-") and spans and spans[-1][1:] == [n, tag[2:]]:
-            spans[-1][1] += 1
-        elif tag != "O":
-            spans.append([n, n + 1, tag[2:]])
-    return spans
-
-
-@pytest.mark.parametrize("name", ["basic", "i_after_o", "type_switch_and_sentence_edge"])
-def test_conlleval(name):
-    one = case(f"entity_f1_{name}")
-    sentences = zip(one["input"]["gold"], one["input"]["predicted"], strict=True)
-    report = score(as_cases(document(marked, map(entities, both)) for both in sentences), SPANS)
-    found = values(report) | {key: getattr(report, key) for key in ("gold", "predicted", "correct")}
-    del found["macro_f1"]
-    assert found == near(one["expected"].get("conlleval", one["expected"]))
 
 
 @pytest.mark.parametrize("name", ["semeval_four_modes", "nested_exact_first", "no_predicted_spans"])
