@@ -77,6 +77,8 @@
  * @property {Record<string, (number | null)[]>} [confidence]
  * @property {Record<string, (string | null)[]>} [rules]
  * @property {Comment[]} [comments]
+ * @property {string[]} [drafts] Layers that are not finished, though the set is.
+ * @property {Record<string, string>} [decided_by] For gold: a curator or a method, by layer.
  */
 
 /**
@@ -136,6 +138,19 @@
  * @property {SpanMark[]} mentions In reading order.
  * @property {string} model
  * @property {string} id For a suggestion, the id that rejects it.
+ */
+
+/**
+ * What adjudication adds to the editor.
+ * @typedef {object} Mode
+ * @property {string[]} layers Those that finishing finishes.
+ * @property {string} advice In place of the hint, if there is any.
+ * @property {() => void} update Comes first in every render.
+ * @property {(block: import("./block.js").Block) => SVGElement[]} draw
+ * @property {(name: string, event: KeyboardEvent) => boolean} onKey Whether it took the key.
+ * @property {(changes: Change[]) => Change[]} completed An action's changes, with what follows.
+ * @property {() => string[]} pending What is left to do.
+ * @property {() => Promise<Payload | null>} next
  */
 
 /**
