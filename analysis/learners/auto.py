@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from analysis.learners.crf import ConditionalRandomField as Crf
 from analysis.learners.crf.weights import Weights
 from analysis.learners.folds import FOLDS, Folds, Predictions
-from analysis.learners.hmm.adapting import _penn as penn
+from analysis.learners.hmm.adapting import penn
 from analysis.learners.model import Example, Learner, Model, Prediction, Trial
 from analysis.learners.stack import MAX_ADVISERS, Parts, Stack, stored, with_advice, with_penn
 from annotator.corpus.document import text_hash
@@ -70,7 +70,7 @@ def choose(examples: Iterator[Example], layer: Layer, fitting: list[type[Learner
         if merit(trial) + benefit > merit(trials[0]):
             parts = Parts(
                 folds.layer.unnumbered(),
-                [stored(name, learners[name].learn(held, layer)) for name in advisers],
+                [stored(name, learners[name].learn_quickly(held, layer)) for name in advisers],
                 reads_penn,
                 _recalibrated(Crf.learn(advised, layer), folds, predictions),
             )

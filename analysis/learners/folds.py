@@ -45,7 +45,7 @@ class Folds:
             if not any(self._labels[n] for n in rest):
                 continue
             with suppress(InputError):
-                parameters = learner.learn([examples[n] for n in rest], self.layer)
+                parameters = learner.learn_quickly([examples[n] for n in rest], self.layer)
                 answers = learner(self.layer, parameters, frozenset()).answers(
                     [examples[n][0] for n in own], [self._unanswered(examples[n][1]) for n in own]
                 )

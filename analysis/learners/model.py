@@ -119,6 +119,11 @@ class Learner(Model):
     def learn(examples: Iterable[Example], layer: Layer) -> Struct:
         """The parameters, from one pass over examples that each have an answer for `layer`."""
 
+    @classmethod
+    def learn_quickly(cls, examples: Iterable[Example], layer: Layer) -> Struct:
+        """As `learn`, less any slow work on confidences. `auto` does this for each of its folds."""
+        return cls.learn(examples, layer)
+
 
 def inputs_from(
     upstream: Sequence[Model],

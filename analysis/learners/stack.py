@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from analysis.learners.crf import ConditionalRandomField
 from analysis.learners.crf.weights import Weights
-from analysis.learners.hmm.adapting import _penn as penn
+from analysis.learners.hmm.adapting import penn
 from analysis.learners.model import Model, Prediction, Rename, checked_layer
 from analysis.learners.registry import LEARNERS
 from annotator.corpus.document import AnnotationSet, Document
