@@ -8,7 +8,6 @@ from analysis.measures import Answers
 from analysis.measures.aggregation import Aggregation, is_decided
 from annotator.corpus.authors import GOLD
 from annotator.corpus.document import AnnotationSet, Document
-from annotator.corpus.editing import has_constraints
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import id_chunks, project_authors, project_documents, read_sets
@@ -70,9 +69,9 @@ class Plan:
         aggregation, layer, scheme = self.aggregation, self.layer, self.project.scheme
         skips = StoredSet.objects.filter(author__in=_gold(self.project), skipped=True)
         skipped = set(skips.values_list("document", flat=True))
-        is_emptied = layer.kind == "token" and len(aggregation.finishers) < len(self.finishers)
-        needs_text = is_emptied or any(map(has_constraints, aggregation.layers))
-        for pk, document in self.documents(TEXT_COLUMNS if needs_text else ["name"]):
+        for pk, document in self.documents(
+            TEXT_COLUMNS if aggregation.reads_documents else ["name"]
+        ):
             gold = self._gold.get(pk)
             if pk in skipped or is_decided(gold, layer, scheme):
                 yield Planned(pk, document.name, "decided")

@@ -1,7 +1,7 @@
 """`spanwise aggregate`: gold from several people's answers, in files."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import click
 
 from annotator.corpus.errors import InputError
 from spanwise.cli.files import (
+    Command,
     annotator_names,
     check_outputs,
     inputs_argument,
@@ -32,7 +33,7 @@ def _table_path(context: object, option: object, path: Path | None) -> Path | No
     return path
 
 
-def _table_option(name: str, what: str) -> Any:
+def _table_option(name: str, what: str) -> Callable[[Command], Command]:
     path = click.Path(dir_okay=False, path_type=Path)
     text = f"Also write {what} to this .csv or .jsonl file."
     return click.option(f"--{name}", f"{name}_path", type=path, callback=_table_path, help=text)

@@ -187,8 +187,10 @@ def test_a_tree_stays_a_tree(method):
         [link(1, 1), link(1, 2), link(2, 0)],
         [link(2, 2), link(2, 0), link(0, 1)],
     ]
-    work = gold(layer, *answers, method=method)
-    assert links(work) in [{tuple(one.values()) for one in answer} for answer in answers]
+    trees = [{tuple(one.values()) for one in answer} for answer in answers]
+    assert links(gold(layer, *answers, method=method)) in trees
+    # As CoNLL-U gives it.
+    assert links(gold(layer | {"tree": ""}, *answers, method=method)) in trees
     assert not gold(layer, *answers, method=method, needed=0.5).finished
     assert not gold(layer | {"required": True}, *answers, method=method).finished
 

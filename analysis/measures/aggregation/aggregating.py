@@ -17,11 +17,11 @@ from analysis.measures.aggregation.spans import Spans
 from analysis.measures.answers import Answers
 from annotator.corpus.authors import GOLD, by_method, is_method
 from annotator.corpus.document import AnnotationSet, Document, Span
-from annotator.corpus.editing import unmet
+from annotator.corpus.editing import has_constraints, unmet
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.spans import SpanKind
-from annotator.corpus.scheme import Layer, Scheme
+from annotator.corpus.scheme import TOKENS, Layer, Scheme
 
 DEFAULT_METHOD = "dawid-skene"
 # In a project, a document with any part less sure than this goes to a curator.
@@ -116,11 +116,17 @@ class Aggregation:
         confidence = self._consensus.decide(self._index[key], _NO_TEXT, work)
         return work.spans[name], confidence
 
+    @property
+    def reads_documents(self) -> bool:
+        """Whether `work` needs a document's text and tokens."""
+        if self.layer.kind == "token" and len(self._index) < len(self.everyone.documents):
+            return True
+        return self.layer.joins == TOKENS or any(map(has_constraints, self.layers))
+
     def work(self, key: int, document: Document, needed: float = 0) -> tuple[AnnotationSet, float]:
         """Gold's work on a document that has answers, and the confidence of its least sure part.
 
-        An answer is unfinished if that is below `needed`, or if it breaks a rule of its layer. The
-        document's text and tokens are read only for such rules, and if no answer is left.
+        An answer is unfinished if that is 0 or below `needed`, or if it breaks a rule of its layer.
         """
         work, layer = AnnotationSet(GOLD), self.layer
         work.decided_by = {one.name: by_method(self.method) for one in self.layers}
@@ -131,14 +137,13 @@ class Aggregation:
             # Everyone who finished it was left out.
             kind, confidence = KINDS[layer.kind], 0.0
             kind.answers(work)[layer.name] = kind.empty(document)
-            unsure.add(layer.name)
         if key in self._ends:
             work.spans[layer.joins], in_spans = self._ends[key]
             confidence = min(confidence, in_spans or 0)
             if in_spans is None or in_spans < needed:
                 unsure.add(layer.joins)
         unsure.update(one.name for one, _ in unmet(self.layers, work, document))
-        if unsure or confidence < needed:
+        if unsure or confidence < needed or not confidence:
             unsure.add(layer.name)
         if len(unsure) == len(self.layers):
             work.finished = False

@@ -22,9 +22,6 @@ from analysis.measures.counting import Ints, Numbers, distinct, sums
 from analysis.measures.marks import Marks
 from annotator.corpus.document import AnnotationSet, Attributes, Document
 
-# F1 gains from any guess that is more than about half as likely as the F1 reached.
-WORTH_KEEPING = 0.4
-
 
 class Found(NamedTuple):
     """A mark, as it would be written."""
@@ -53,11 +50,12 @@ class Marking(Consensus):
         form: Ints | None = None,
         label_item: Ints | None = None,
         room: float = np.inf,
-        least: float = WORTH_KEEPING,
+        least: float = 0.5,
     ) -> None:
         """The arrays are by mark. Places are numbered in the order of their documents.
 
         Of two forms that tie, the lower wins. Marks with one `label_item` share a vote on labels.
+        A place is kept if its chance is `least` or more.
         """
         self.answers = answers = marks.answers
         self.marks, self.place, self._panels, self._method = marks, place, panels, method
@@ -179,7 +177,7 @@ class LabelSets(Marking):
     def __init__(self, answers: Answers, method: Method) -> None:
         marks = Marks(answers)
         place, panels = np.arange(len(marks.label)), finishers_of(answers, marks.document)
-        super().__init__(marks, method, place, panels, room=len(np.unique(marks.label)), least=0.5)
+        super().__init__(marks, method, place, panels, room=len(np.unique(marks.label)))
 
     def decide(self, index: int, document: Document, work: AnnotationSet) -> float:
         places, least = self.sifted(index)

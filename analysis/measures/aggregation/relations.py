@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
-from analysis.measures.aggregation.base import DIGITS, Option
+from analysis.measures.aggregation.base import Option
 from analysis.measures.aggregation.marking import Found, Marking, finishers_of, is_stacked
 from analysis.measures.aggregation.methods import Method
 from analysis.measures.aggregation.places import LEAST_LIKENESS, likeness_of
@@ -29,6 +30,8 @@ class Relations(Marking):
         self._spans, held = spans, None
         if spans is not None:
             answers, held = _between(answers, spans)
+        elif not answers.layer.tree and _are_dependencies(answers):
+            answers = replace(answers, layer=structs.replace(answers.layer, tree="from_root"))
         marks = Marks(answers)
         source, target = (column[marks.example] for column in marks.places)
         self._ends = list(zip(source.tolist(), target.tolist(), strict=True))
@@ -68,7 +71,8 @@ class Relations(Marking):
                     if tree:
                         tree.add(link)
                     break
-                least = min(least, round(1 - place.chance, DIGITS))
+            else:
+                least = 0
         links = work.relations[layer.name] = [kept[mark] for mark in sorted(kept)]
         for number, link in enumerate(links, 1):
             link.id = f"r{number}"
@@ -93,6 +97,12 @@ class Relations(Marking):
         option.target_start, option.target_end = target.start, target.end
         option.target_text = words_of(target, document)
         return option
+
+
+def _are_dependencies(answers: Answers) -> bool:
+    """CoNLL-U declares no tree, but its roots point at themselves and no token has two heads."""
+    children, _ = distinct(answers.answer, answers.target)
+    return len(children) == len(answers.target) and bool(np.any(answers.source == answers.target))
 
 
 def _between(answers: Answers, gold: Sequence[list[Span]]) -> tuple[Answers, Ints]:

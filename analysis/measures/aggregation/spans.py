@@ -17,6 +17,8 @@ from annotator.corpus.document import AnnotationSet, Document, Span
 from annotator.corpus.overlap import clash
 from annotator.corpus.scheme import Layer
 
+# F1 gains from a guess whose chance is over half the F1 reached, and missed spans are common.
+WORTH_KEEPING = 0.4
 # `clash` quotes the text in its reason, which is not shown here.
 _UNQUOTED = Document(text="")
 _FLAT = Layer("", "span", overlap="none")
@@ -35,7 +37,9 @@ class Spans(Marking):
         )
         document = marks.document[example][distinct(place)[0]]
         panels = finishers_of(answers, document)
-        super().__init__(marks, method, place[form], panels, form=standing[form])
+        super().__init__(
+            marks, method, place[form], panels, form=standing[form], least=WORTH_KEEPING
+        )
 
     def decide(self, index: int, document: Document, work: AnnotationSet) -> float:
         places, least = self.sifted(index)
