@@ -9,6 +9,7 @@ from analysis import learners
 from analysis.models import ModelVersion
 from analysis.rules.archiving import ArchivedRule, archived_rules, restore_rules
 from analysis.runs.following import current_file
+from analysis.runs.publishing import join_series
 from annotator.archives.layout import Part
 from annotator.corpus.errors import InputError, located
 from annotator.corpus.scheme import Scheme
@@ -71,6 +72,7 @@ def restore_models(run: Run, archive: "Archive", authors: Mapping[str, Author], 
             version = _version(model, models.pop(model.author), archive, run.project.scheme)
             with run.transaction():
                 version.save()
+                join_series(version)
 
 
 def _version(

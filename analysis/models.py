@@ -30,3 +30,12 @@ class ModelVersion(models.Model):
 
     def __str__(self) -> str:
         return str(self.author)
+
+
+class Unlearned(models.Model):
+    """The project has had work or documents since its live models were last looked at."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.project)

@@ -26,6 +26,12 @@ class Project(models.Model):
     # The scheme with its ids. Change it only through projects.actions.save_scheme.
     scheme_json = models.TextField(default="{}")
     scheme_version = models.PositiveIntegerField(default=0)
+    # Whether models are trained in the background as work is finished.
+    learns = models.BooleanField(default=True)
+    # The share of documents, in per cent, on which nobody is shown suggestions.
+    blind_percent = models.PositiveSmallIntegerField(default=10)
+    # Whether model runs set the documents' priority by how unsure they are.
+    uncertain_first = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
     # False while an archive is being read into it, and for good if that fails. Nobody sees it.
     whole = models.BooleanField(default=True)
@@ -93,6 +99,8 @@ class Job(models.Model):
     function = models.CharField(max_length=200)
     params = models.JSONField(default=dict)
     queue = models.CharField(max_length=20)
+    # Nobody asked for it, so it is cancelled if it stands in someone's way.
+    background = models.BooleanField(default=False)
     # The upload to read, or the export made.
     file = models.FileField(blank=True, max_length=400)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
@@ -155,6 +163,8 @@ class Author(Staged):
     role = models.CharField(max_length=10, choices=Role, blank=True)
     # For a model: whether people who open a document from now on are shown its work.
     suggesting = models.BooleanField(default=False)
+    # Of models that share one, only the newest with work on a document suggests there.
+    series = models.CharField(max_length=20, blank=True, default="")
 
     class Meta:
         constraints = [
@@ -183,6 +193,10 @@ class StoredDocument(Staged):
     split = models.CharField(max_length=10, blank=True)
     # How many people hold or have finished it. The queue serves it while this is below overlap.
     claims = models.PositiveIntegerField(default=0)
+    # Among documents with as many claims, the highest is served first.
+    priority = models.PositiveSmallIntegerField(default=0)
+    # Its gold is for checking annotators, so no model learns from it. Its metadata says so.
+    is_check = models.BooleanField(default=False)
     # The job that stored the tokens, until something else relies on them. Its failure clears them.
     tokens_job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
     text_hash = models.CharField(max_length=32)
@@ -201,7 +215,7 @@ class StoredDocument(Staged):
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")
         ]
-        indexes = [models.Index(fields=["project", "-claims", "id"], name="queue_order")]
+        indexes = [models.Index(fields=["project", "-claims", "-priority", "id"], name="queue_order")]
 
     def __str__(self) -> str:
         return self.name

@@ -1,14 +1,15 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
+from django.forms import model_to_dict
 from django.http import HttpResponse
 from msgspec import Struct
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analysis.runs import listing
-from analysis.runs.forms import LayerForm, TrainingForm, run_form
+from analysis.runs import listing, live
+from analysis.runs.forms import SettingsForm, TrainingForm, run_form
 from annotator.access import access_project
 from annotator.jobs.api import JobJson, job_json
 from annotator.models import Author, Project, Role
@@ -25,6 +26,12 @@ class Model(TypedDict):
     suggesting: bool
 
 
+class Settings(TypedDict):
+    learns: bool
+    blind_percent: int
+    uncertain_first: bool
+
+
 class ModelFilters(Struct):
     suggesting: bool | None = None
 
@@ -37,32 +44,42 @@ def _managed(request: Request, project_id: int) -> Project:
     return access_project(request, project_id, Role.MANAGER).project
 
 
-def _started(request: Request, project_id: int, kind: str) -> Response:
+@describe(
+    "POST",
+    "Run a model over every document. `kind` is `penn`, the built-in tagger, `rules`, or a learner "
+    "to train first, such as `auto`, `hmm` or `crf`. Only a learner takes more than a `layer`.",
+    body=TrainingForm,
+    reply=JobJson,
+    status=202,
+    example={"layer": "entity", "training_set": "most"},
+)
+@api_view(["POST"])
+def start_run(request: Request, project_id: int, kind: str) -> Response:
     project = _managed(request, project_id)
     form, start = run_form(kind, project, body(request))
     return Response(job_json(start(project, **validated(form))), 202)
 
 
+@describe("GET", "Read how the project makes and shows suggestions.", reply=Settings)
 @describe(
-    "POST",
-    "Run a model over every document. `kind` is `penn`, the built-in tagger, or `rules`.",
-    body=LayerForm,
-    reply=JobJson,
-    status=202,
+    "PATCH",
+    "Change how the project makes and shows suggestions. What you leave out stays as it is.",
+    body=SettingsForm,
+    reply=Settings,
+    example={"uncertain_first": True},
 )
-@api_view(["POST"])
-def start_run(request: Request, project_id: int, kind: str) -> Response:
-    return _started(request, project_id, kind)
-
-
-@describe("POST", "Train an HMM, and run it.", body=TrainingForm, reply=JobJson, status=202)
-@api_view(["POST"])
-def train(request: Request, project_id: int) -> Response:
-    return _started(request, project_id, "hmm")
+@api_view(["GET", "PATCH"])
+def settings(request: Request, project_id: int) -> Response:
+    project, fields = _managed(request, project_id), SettingsForm.Meta.fields
+    if request.method == "PATCH":
+        form = SettingsForm({**model_to_dict(project, fields), **body(request)}, instance=project)
+        validated(form)
+        live.save_settings(project)
+    return Response(model_to_dict(project, fields))
 
 
 def _models_json(authors: list[Author]) -> Iterator[Model]:
-    for author, description, documents in listing.listed(authors):
+    for author, description, documents, _ in listing.listed(authors):
         yield Model(
             id=author.pk,
             author=str(author),

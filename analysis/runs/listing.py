@@ -12,6 +12,7 @@ from analysis.models import ModelVersion
 from analysis.runs.following import current_file
 from annotator.documents.reading import project_authors
 from annotator.models import Author, Project, StoredSet
+from annotator.signals import work_arrived
 
 
 class Listed(NamedTuple):
@@ -19,24 +20,41 @@ class Listed(NamedTuple):
     # Imported predictions have none, and no file.
     description: str | None
     documents: int
+    # What made it, such as "rules", "crf" or "live".
+    family: str
 
 
 def project_models(project: Project) -> QuerySet[Author]:
     return project_authors(project).filter(kind="model").order_by("-pk")
 
 
+def newest_and_earlier(project: Project) -> tuple[list[Author], list[Author]]:
+    """The models, with those that a later version has taken over from set apart."""
+    versions = ModelVersion.objects.filter(author__project=project).order_by("author")
+    rows = list(versions.values_list("author", "family", "layer"))
+    newest = {(family, layer): author for author, family, layer in rows}
+    replaced = {author for author, _, _ in rows}.difference(newest.values())
+    models = list(project_models(project))
+    earlier = [one for one in models if one.pk in replaced and (one.series or not one.suggesting)]
+    return [one for one in models if one not in earlier], earlier
+
+
 def listed(models: Sequence[Author]) -> list[Listed]:
     versions = ModelVersion.objects.filter(author__in=models)
     descriptions = dict(versions.values_list("author", "description"))
+    families = dict(versions.values_list("author", "family"))
     sets = StoredSet.objects.filter(author__in=models).values_list("author")
     covered = dict(sets.annotate(Count("pk")))
-    return [Listed(one, descriptions.get(one.pk), covered.get(one.pk, 0)) for one in models]
+    return [Listed(one, descriptions.get(one.pk), covered.get(one.pk, 0), families.get(one.pk, "")) for one in models]
 
 
 def set_suggesting(project: Project, author_id: int, suggesting: bool) -> Author:
+    """The versions of a live model go on and off together."""
     model = get_object_or_404(project_models(project), pk=author_id)
     model.suggesting = suggesting
-    model.save(update_fields=["suggesting"])
+    same = {"series": model.series} if model.series else {"pk": model.pk}
+    project_models(project).filter(**same).update(suggesting=suggesting)
+    work_arrived.send(None, project=project)
     return model
 
 

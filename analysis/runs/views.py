@@ -3,26 +3,54 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from analysis.runs import listing
-from analysis.runs.forms import TrainingForm, penn_layers, run_form
+from analysis.learners import LEARNERS
+from analysis.learners.model import Learner
+from analysis.runs import listing, live
+from analysis.runs.forms import SettingsForm, TrainingForm, penn_layers, run_form
 from annotator.access import access_project
 from annotator.documents.reading import project_documents
-from annotator.models import Role
+from annotator.models import Author, Role
 from annotator.pages import project_page
 
 
+@require_safe
 def models_page(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.MANAGER)
+    return _page(request, member, SettingsForm(instance=member.project))
+
+
+@require_POST
+def save_settings(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.MANAGER)
+    if not (form := SettingsForm(request.POST, instance=member.project)).is_valid():
+        return _page(request, member, form)
+    live.save_settings(member.project)
+    messages.success(request, "Saved.")
+    return redirect("models", project_id)
+
+
+def _about(learner: type[Learner]) -> dict[str, str]:
+    # A template would call the class.
+    return {"learner": learner.learner, "title": learner.title, "summary": learner.summary}
+
+
+def _page(request: HttpRequest, member: Author, settings: SettingsForm) -> HttpResponse:
     project = member.project
+    newest, earlier = listing.newest_and_earlier(project)
+    training = TrainingForm(project, initial=request.GET.dict())
     return project_page(
         request,
         member,
         "runs/models.html",
         tab="models",
-        models=listing.listed(list(listing.project_models(project))),
+        models=listing.listed(newest),
+        earlier=listing.listed(earlier),
         has_documents=project_documents(project).exists(),
         penn_layers=penn_layers(project),
-        training_form=TrainingForm(project),
+        training_form=training,
+        learners=[_about(one) for one in LEARNERS.values() if training.layer and one.fits(training.layer)],
+        settings_form=settings,
+        live_layers=live.statuses(project),
         jobs=project.jobs.filter(queue="models").order_by("-pk")[:5],
     )
 
@@ -30,7 +58,7 @@ def models_page(request: HttpRequest, project_id: int) -> HttpResponse:
 @require_POST
 def start_run(request: HttpRequest, project_id: int, kind: str) -> HttpResponse:
     project = access_project(request, project_id, Role.MANAGER).project
-    form, start = run_form(kind, project, request.POST)
+    form, start = run_form(request.POST.get("learner", kind), project, request.POST)
     if not form.is_valid():
         messages.error(request, "That choice is no longer there. Choose again.")
         return redirect("models", project_id)

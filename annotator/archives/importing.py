@@ -119,9 +119,8 @@ def _publish(
     run: Run, header: Header, authors: dict[str, Author], importer: User, same: list[Namesake]
 ) -> None:
     project = run.project
-    settings: dict[str, Any] = {
-        name: getattr(header, name) for name in ("description", "overlap", "created_at")
-    }
+    names = ("description", "overlap", "created_at", "learns", "blind_percent", "uncertain_first")
+    settings: dict[str, Any] = {name: getattr(header, name) for name in names}
     Project.objects.filter(pk=project.pk).update(whole=True, **settings)
     for version in header.guidelines:
         row = Guidelines.objects.create(project=project, text=version.text)

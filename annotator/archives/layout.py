@@ -58,6 +58,9 @@ class Header(Part):
     layers: list[Layer]
     guidelines: list[ArchivedGuidelines]
     authors: list[ArchivedAuthor]
+    learns: bool = False
+    blind_percent: Annotated[int, Meta(ge=0, le=100)] = 0
+    uncertain_first: bool = False
 
 
 class _Span(Span, forbid_unknown_fields=True):

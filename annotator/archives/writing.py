@@ -131,6 +131,9 @@ class _Archive:
                 layout.ArchivedAuthor(str(one), self.sets[one.pk], one.role, one.suggesting)
                 for one in authors
             ],
+            project.learns,
+            project.blind_percent,
+            project.uncertain_first,
         )
 
     def _all_lines(self) -> Iterator[bytes]:

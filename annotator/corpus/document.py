@@ -107,6 +107,11 @@ class Document(Struct, omit_defaults=True, kw_only=True):
     # What a format holds beyond this model, under the format's name, for its writer to put back.
     extras: dict[str, Any] = {}
 
+    @property
+    def is_check(self) -> bool:
+        """Whether its metadata marks it as a gold check, in any way that a table may spell yes."""
+        return str(self.meta.get("check")).strip().lower() in ("true", "yes", "y", "1", "1.0")
+
     def tokenize(self) -> tuple[list[Range], list[Range]]:
         """The tokens and sentences, computing and keeping whichever are absent."""
         if self.tokens is None:

@@ -23,6 +23,7 @@ from annotator.formats.selection import state_of
 from annotator.jobs.running import Run
 from annotator.models import Answer, Author, Row, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
+from annotator.signals import work_arrived
 from annotator.work.queue import recount_claims
 
 # The ids of a document and an author.
@@ -88,6 +89,8 @@ class Staging:
                 documents.update(split=split)
         for documents in _batches(StoredDocument, self._joined_by_people):
             recount_claims(documents)
+        if not self.run.job.background:
+            work_arrived.send(None, project=self.run.project)
 
     def author(self, name: str) -> Author:
         kind, own_name = key = parse_author(name)

@@ -90,6 +90,7 @@ def start_job(
     function: Callable[..., None],
     queue: str,
     file: str = "",
+    background: bool = False,
     **params: Any,
 ) -> Job:
     """Have a worker call `function(run, **params)`, which must end with `run.finish`."""
@@ -101,6 +102,7 @@ def start_job(
             params=params,
             queue=queue,
             file=file,
+            background=background,
         )
         run_job.using(queue_name=queue).enqueue(job.pk)
     return job
@@ -134,6 +136,11 @@ def run_job(job_id: int) -> None:
 
 def cancel_job(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+
+
+def make_way(project: Project) -> None:
+    """Cancel the project's background jobs. They start again when more work is finished."""
+    project.jobs.filter(background=True, state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
 
 
 def discard_abandoned() -> None:

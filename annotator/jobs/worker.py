@@ -14,6 +14,7 @@ from django_tasks_db.management.commands.db_worker import Worker
 
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
+from annotator.signals import housekeeping
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ def renew_leases() -> None:
 def keep_house() -> None:
     recover_jobs()
     discard_abandoned()
+    housekeeping.send(None)
     now = timezone.now()
     old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)
     for job in old.exclude(file=""):

@@ -13,6 +13,7 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Scheme
 from annotator.documents.reading import project_documents
 from annotator.imports.tasks import import_file
+from annotator.jobs.running import make_way
 from annotator.models import Answer, Job, LoggedEdit, Project, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
 from annotator.schemes.usage import Usage, count_usage
@@ -91,6 +92,7 @@ class Revision:
         """A job writes under the scheme that it began with, and an import may add to that."""
         jobs = self._late_jobs.exclude(state__in=Job.ABANDONED)
         if needs_unused:
+            make_way(self.project)
             job = jobs.filter(_IMPORTS | _MODEL_RUNS).first()
         else:
             job = jobs.filter(_IMPORTS, state__in=Job.ACTIVE).first()

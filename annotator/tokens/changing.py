@@ -34,7 +34,7 @@ class Plan:
         """`tokens_version` is that of the tokens which the change counts, if it is known."""
         self._row = row = StoredDocument.objects.select_related("project").get(pk=document_id)
         # Imports and models write answers for the tokens that they read, and exports read both.
-        if row.project.jobs.filter(state__in=Job.ACTIVE).exists():
+        if row.project.jobs.filter(state__in=Job.ACTIVE, background=False).exists():
             raise Busy("An import, export or model is running. Try again when it is done.")
         self._splices = row.splices or []
         if tokens_version not in (None, len(self._splices)):

@@ -17,6 +17,7 @@ from annotator.corpus.scheme import Layer
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.rest import Unfinished
+from annotator.signals import work_arrived
 from annotator.work import sending_back
 from annotator.work.gold import decider, reinstate
 from annotator.work.independence import mark_dependent
@@ -74,6 +75,7 @@ def finish(
             decided |= Q(decided_by__startswith=METHOD)
         rows = Answer.with_staged.filter(decided, set=stored, layer__in=[one.id for one in chosen])
         rows.update(finished=True, decided_by=decider(author, user_id))
+        work_arrived.send(None, project=author.project)
         if not stored.finished:
             was_skipped, stored.skipped = stored.skipped, False
             stored.finished, stored.finished_at = True, stored.finished_at or timezone.now()

@@ -16,7 +16,7 @@ from annotator.documents.rows import comments_from
 from annotator.models import Answer, Author, Job, StoredDocument, StoredSet
 from annotator.prepared import Prepared
 from annotator.rest import Busy
-from annotator.work.viewing import current_suggesters
+from annotator.work.suggesting import current_suggesters
 
 
 class Stale(APIException):
@@ -72,7 +72,7 @@ def _lock(row: StoredDocument, author: Author) -> StoredSet:
     # Gold takes no place on it, but must also wait for a change to its tokens.
     places = int(author.kind == "person")
     StoredDocument.with_staged.filter(pk=row.pk).update(claims=F("claims") + places)
-    shown = current_suggesters(row)
+    shown = current_suggesters(author.project, row)
     return own.create(document=row, author=author, opened_at=timezone.now(), shown=shown)
 
 

@@ -24,10 +24,14 @@ def _available(project_id: int, author_id: int, overlap: int) -> QuerySet[Stored
     return StoredDocument.objects.filter(~Exists(own), project=project_id, claims__lt=overlap)
 
 
+def in_queue_order(documents: QuerySet[StoredDocument]) -> QuerySet[StoredDocument]:
+    # Documents that others have begun come first, so that agreement shows early.
+    return documents.order_by("-claims", "-priority", "pk")
+
+
 @Prepared
 def _candidate(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    # Documents that others have begun come first, so that agreement shows early.
-    return _available(project_id, author_id, overlap).order_by("-claims", "pk").only("pk")[:1]
+    return in_queue_order(_available(project_id, author_id, overlap)).only("pk")[:1]
 
 
 @Prepared

@@ -16,6 +16,7 @@ from annotator.prepared import Prepared
 from annotator.work.independence import note_sightings
 from annotator.work.queue import own_progress
 from annotator.work.sending_back import shown_to_author
+from annotator.work.suggesting import suggesters_for
 
 
 def authors_on(document_id: int) -> QuerySet[Author]:
@@ -23,25 +24,15 @@ def authors_on(document_id: int) -> QuerySet[Author]:
     return Author.objects.filter(pk__in=sets.values("author"))
 
 
-@Prepared
-def _suggesting(document_id: int) -> QuerySet[Author]:
-    return authors_on(document_id).filter(suggesting=True).order_by("-pk").only("pk")
-
-
-def current_suggesters(row: StoredDocument) -> list[int]:
-    """The models that suggest on this document now, newest first."""
-    return [model.pk for model in _suggesting(row.pk)]
-
-
 def show_document(
     member: Author, row: StoredDocument, author: Author, *, everyone: bool = False
 ) -> dict[str, Any]:
     """The document with `author`'s work and suggestions and, if asked, everyone else's work."""
     stored = visible_set.first(row.pk, author.pk)
-    shown = _suggesters(row, stored) if may_edit(member, author) else []
+    shown = suggesters_for(member.project, row, stored) if may_edit(member, author) else []
     present = {one.pk: str(one) for one in authors_on(row.pk)} if everyone or shown else {}
     visible = present if everyone else {author.pk: str(author)}
-    suggesters = {pk: present[pk] for pk in shown}
+    suggesters = {pk: present[pk] for pk in shown if pk in present}
     others = {pk: name for pk, name in (visible | suggesters).items() if pk != author.pk}
     sets = read_sets(member.project, [row.pk], others).get(row.pk, []) if others else []
     sets += [read_set(stored, author)] if stored else []
@@ -78,17 +69,6 @@ def _note_others(member: Author, row: StoredDocument, sets: list[AnnotationSet])
     scheme = member.project.scheme
     if layers := {scheme.layer(name).id for work in others for name in work.layer_names()}:
         note_sightings(member, [row.pk], layers)
-
-
-def _suggesters(row: StoredDocument, stored: StoredSet | None) -> list[int]:
-    """The suggestions are fixed once someone has seen any, or has begun work without."""
-    if stored and (stored.shown is not None or stored.finished):
-        return list(stored.shown or ())
-    shown = current_suggesters(row)
-    if stored and shown:
-        stored.shown = shown
-        stored.save(update_fields=["shown"])
-    return shown
 
 
 def _rejected(stored: StoredSet | None, scheme: Scheme) -> dict[str, list[str]]:

@@ -123,7 +123,14 @@ def convert(
 @click.command()
 @inputs_argument
 @layer_option
-@click.option("--model", "learner", default="auto", show_default=True, help="The learner: hmm.")
+@click.option("--model", "learner", default="auto", show_default=True, help="Such as hmm, crf, lexicon or classifier.")
+@click.option(
+    "--on",
+    "feeders",
+    multiple=True,
+    metavar="MODEL",
+    help="A model to build on: of tags that may help, or of the spans that relations join.",
+)
 @click.option("--rename", help="The name of the layer that the model will write.")
 @click.option("-o", "--output", required=True, type=click.File("wb", lazy=True, atomic=True))
 @reading_options
@@ -131,19 +138,28 @@ def train(
     inputs: list[Path],
     layer: str | None,
     learner: str,
+    feeders: list[str],
     rename: str | None,
     output: Any,
     **reading: Any,
 ) -> None:
     """Train a model on gold or, where there is none, on finished work."""
     from analysis import learners
+    from analysis.learners.titles import title_of
     from annotator.corpus.scheme import choose_layer
 
     if Path(output.name).resolve() in map(Path.resolve, inputs):
         raise InputError("the model would replace this input: give -o another name", output.name)
+    upstream = list(map(learners.load, feeders))
     corpus = read_inputs(inputs, reading)
     chosen = choose_layer(filter(learners.can_learn, corpus.scheme.layers), layer)
-    model = learners.train(corpus.documents, chosen, learner)
+    joined = corpus.scheme.by_name.get(chosen.joins)
+    model = learners.train(corpus.documents, chosen, learner, upstream, joined)
+    for trial in model.trials:
+        scores = ", ".join(f"{name} {value:.3f}" for name, value in trial.measures.items())
+        click.echo(f"{trial.learner}, on {trial.documents:,} held out: {scores}", err=True)
+    if model.trials:
+        click.echo(f"Chose: {title_of(model)}", err=True)
     content = learners.dumps(model.renamed(rename) if rename else model)
     output.write(content)
 
@@ -151,13 +167,16 @@ def train(
 @click.command()
 @click.argument("model_name", metavar="MODEL")
 @inputs_argument
+@click.option(
+    "--own-spans", is_flag=True, help="Relate the spans that the model finds, even where gold has some."
+)
 @output_option
 @reading_options
-def tag(model_name: str, inputs: list[Path], output: str, **reading: Any) -> None:
+def tag(model_name: str, inputs: list[Path], own_spans: bool, output: str, **reading: Any) -> None:
     """Add a model's predictions, and write JSONL. MODEL is a file, or `penn`."""
     from analysis import learners
-    from annotator.corpus.authors import author_name
-    from annotator.corpus.document import text_hash
+    from annotator.corpus.authors import GOLD, author_name
+    from annotator.corpus.document import AnnotationSet, text_hash
 
     model = learners.load(model_name)
     corpus = read_inputs(inputs, reading)
@@ -167,13 +186,24 @@ def tag(model_name: str, inputs: list[Path], output: str, **reading: Any) -> Non
         raise InputError(
             f"the input already has work by {author}: give the model another file name"
         )
-    scheme = corpus.scheme.extended([model.layer])
+    joins, nothing = model.layer.joins, AnnotationSet(GOLD)
+    joined = [one.layer for one in model.upstream if one.layer.name == joins]
+    scheme = corpus.scheme.extended([*joined, model.layer])
+    golds = [document.work_of(GOLD) or nothing for document in documents]
+    given = [one if one.has_finished(joins) and not own_spans else nothing for one in golds]
     for first in range(0, len(documents), DOCUMENTS_PER_BATCH):
-        batch = documents[first : first + DOCUMENTS_PER_BATCH]
-        for document, work in zip(batch, model.predict(batch, author), strict=True):
+        batch = slice(first, first + DOCUMENTS_PER_BATCH)
+        works = model.predict(documents[batch], author, given[batch])
+        for document, work in zip(documents[batch], works, strict=True):
             document.annotations.append(work)
     seen = sum(text_hash(document.text) in model.trained_on for document in documents)
-    print_notes({"document that the model learned from, so a score there is too high": seen})
+    print_notes(
+        {
+            "document that the model learned from, so a score there is too high": seen,
+            "document where gold's spans were used, so only the relations are predicted "
+            "(see --own-spans)": sum(one is not nothing for one in given),
+        }
+    )
     write_output("jsonl", scheme, documents, output)
 
 

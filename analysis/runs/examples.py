@@ -1,0 +1,50 @@
+"""The documents of a project that a model may learn from."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from analysis import learners
+from annotator.corpus.document import Document, text_hash
+from annotator.corpus.scheme import Layer
+from annotator.documents.reading import project_authors, project_documents, read_documents
+from annotator.documents.rows import TEXT_COLUMNS
+from annotator.models import Answer, Project, StoredDocument
+
+TRAINING_SETS = {
+    "train": "The train split",
+    "most": "Four fifths, keeping the rest to score it",
+    "all": "Every labelled document",
+}
+
+
+def learnable_layers(project: Project) -> list[Layer]:
+    return [one for one in project.scheme.layers if learners.can_learn(one) and not one.retired]
+
+
+def is_labelled(layer: Layer) -> Exists:
+    """Asks of a document whether gold or a person has finished the layer there."""
+    answers = Answer.objects.filter(set__document=OuterRef("pk"), layer=layer.id, finished=True)
+    return Exists(answers.filter(set__finished=True).exclude(set__author__kind="model"))
+
+
+def labelled_documents(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
+    """But for checks and their duplicates, which would stand out by having no suggestions."""
+    documents = project_documents(project)
+    checks = documents.filter(is_check=True).values("text_hash")
+    return documents.filter(is_labelled(layer)).exclude(text_hash__in=checks)
+
+
+def read_examples(
+    project: Project, layer: Layer, rows: QuerySet[StoredDocument]
+) -> Iterator[Document]:
+    authors = project_authors(project).exclude(kind="model")
+    layers = project.scheme.with_joined(layer)
+    return read_documents(
+        project, documents=rows, authors=authors, layers=layers, columns=TEXT_COLUMNS
+    )
+
+
+def is_kept_back(document: Document) -> bool:
+    """One in five, by the text's hash: the choice never changes, and duplicates stay together."""
+    return int(text_hash(document.text), 16) % 5 == 0

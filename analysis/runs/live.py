@@ -1,0 +1,201 @@
+"""Live models: trained in the background as work is finished, and run just ahead of the queue.
+
+Finishing only leaves a note. The worker reads it, and decides what is worth doing.
+"""
+
+from itertools import accumulate, islice, takewhile
+from math import ceil
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
+
+from analysis import learners
+from analysis.models import ModelVersion, Unlearned
+from analysis.runs.describing import describe_training
+from analysis.runs.examples import is_labelled, labelled_documents, learnable_layers, read_examples
+from analysis.runs.following import current_model
+from analysis.runs.publishing import (
+    LIVE,
+    Suggesting,
+    clear_priorities,
+    layer_of,
+    next_version,
+    series_of,
+)
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Layer
+from annotator.documents.reading import project_authors, project_documents
+from annotator.jobs.running import Run, start_job
+from annotator.models import Author, Job, Project, StoredDocument, StoredSet
+from annotator.work.queue import in_queue_order
+
+# A layer is first learned from this many documents, and again when they have grown by this share.
+FIRST_EXAMPLES, GROWTH = 3, 0.15
+# A version suggests on this many waiting documents, and on more when fewer than half remain.
+AHEAD = 600
+# The most characters that one run learns from, and that it suggests on.
+MOST_CHARACTERS = 1_500_000
+_HELD_OUT = ("dev", "test")
+_DELETED_AT_ONCE = 200
+
+
+class Status(NamedTuple):
+    layer: Layer
+    examples: int
+    # How many examples the next version waits for.
+    needed: int
+    # A manager has turned its suggestions off.
+    is_off: bool
+
+
+def note_work(project: Project, **_: Any) -> None:
+    if project.learns:
+        Unlearned.objects.bulk_create([Unlearned(project=project)], ignore_conflicts=True)
+
+
+@transaction.atomic
+def save_settings(project: Project) -> None:
+    project.save(update_fields=["learns", "blind_percent", "uncertain_first"])
+    if not project.uncertain_first:
+        clear_priorities(project)
+    note_work(project)
+
+
+def statuses(project: Project) -> list[Status]:
+    found = []
+    for layer in learnable_layers(project):
+        last = _trainings(project, layer).exclude(state=Job.State.CANCELLED).last()
+        tried = last.params["examples"] if last else 0
+        needed = max(FIRST_EXAMPLES, tried + max(2, ceil(tried * GROWTH)))
+        is_off = _series(project, layer).filter(suggesting=False).exists()
+        found.append(Status(layer, _examples(project, layer).count(), needed, is_off))
+    return found
+
+
+def start_due(**_: Any) -> None:
+    """Start what each project with new work needs, once its last such jobs have ended."""
+    busy = Job.objects.filter(background=True, state__in=Job.ACTIVE).values("project")
+    for project_id in Unlearned.objects.exclude(project__in=busy).values_list("pk", flat=True):
+        # Whichever worker deletes the note acts on it.
+        if Unlearned.objects.filter(pk=project_id).delete()[0]:
+            for project in Project.objects.filter(pk=project_id, learns=True, whole=True):
+                _start_jobs(project)
+
+
+def _start_jobs(project: Project) -> None:
+    wanted = [one for one in statuses(project) if not one.is_off and one.examples]
+    # Spans come before the relations that build on them.
+    for number, status in enumerate(sorted(wanted, key=lambda one: bool(one.layer.joins))):
+        layer, ranks = status.layer, project.uncertain_first and number == 0
+        last = _trainings(project, layer).filter(state=Job.State.DONE).last()
+        has_to_rank = ranks and last and not last.params["ranks"]
+        if (status.examples >= status.needed or has_to_rank) and _waiting(project, layer).exists():
+            params: dict[str, Any] = {"examples": status.examples, "ranks": ranks}
+            title, work = f"Learn {layer.name}", retrain
+        elif _is_running_out(project, layer):
+            params, title, work = {}, f"Suggest more {layer.name}", go_on  # type: ignore[assignment]
+        else:
+            continue
+        start_job(project, title, work, "models", background=True, layer_id=layer.id, **params)
+
+
+def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
+    project, layer = run.project, layer_of(run, layer_id)
+    joined = project.scheme.by_name.get(layer.joins)
+    spans = joined and _newest(project, joined)
+    upstream = [current_model(spans, project.scheme)] if spans else []
+    # Where there is too much, gold comes first, and then the latest documents.
+    gold = StoredSet.objects.filter(document=OuterRef("pk"), author__kind="gold", finished=True)
+    rows = _some(project, _examples(project, layer).order_by(Exists(gold).desc(), "-pk"), 20_000)
+    documents = run.counted("Learning", read_examples(project, layer, rows), rows.count())
+    try:
+        model = learners.train(documents, layer, "auto", upstream, joined)
+    except InputError as error:
+        # Most often nobody has marked anything yet, which is no failure.
+        run.finish(f"No model yet: {error.cause}.", {})
+        return
+    waiting = _waiting(project, layer)
+    ahead = _some(project, in_queue_order(waiting), AHEAD)
+    if ranks:
+        # Each version also looks at another random part of the pool, so none is passed over.
+        start = f"{examples * 40503 % 2**15:04x}"
+        others = _some(project, waiting.filter(text_hash__gte=start).order_by("text_hash"), AHEAD)
+        ahead |= others
+    suggesting = Suggesting(run, model, next_version(project, LIVE, layer))
+    suggesting.predict(ahead)
+    suggesting.publish_version(LIVE, describe_training(model, rows), ranks=ranks)
+    _drop_replaced(project, layer)
+
+
+def go_on(run: Run, layer_id: int) -> None:
+    """Run the newest version on the next waiting documents that no version has reached."""
+    project, layer = run.project, layer_of(run, layer_id)
+    if (version := _newest(project, layer)) is None:
+        raise InputError("the layer has no live model")
+    suggesting = Suggesting(run, current_model(version, project.scheme), str(version.author))
+    waiting = _waiting(project, layer).exclude(_is_reached(project, layer))
+    suggesting.predict(_some(project, in_queue_order(waiting), AHEAD))
+    suggesting.publish()
+
+
+def _examples(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
+    documents = project_documents(project)
+    held_out = documents.filter(split__in=_HELD_OUT).values("text_hash")
+    return labelled_documents(project, layer).exclude(text_hash__in=held_out)
+
+
+def _waiting(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
+    """Those still in the queue whose text is not an example's: on those it must keep silent."""
+    waiting = project_documents(project).filter(claims__lt=project.overlap)
+    return waiting.exclude(text_hash__in=_examples(project, layer).values("text_hash"))
+
+
+def _is_running_out(project: Project, layer: Layer) -> bool:
+    if not _series(project, layer).exists():
+        return False
+    head = _some(project, in_queue_order(_waiting(project, layer)), AHEAD, share=0.5)
+    return head.exclude(_is_reached(project, layer)).exists()
+
+
+def _some(
+    project: Project, ordered: QuerySet[StoredDocument], most: int, share: float = 1
+) -> QuerySet[StoredDocument]:
+    """The first `most`, or fewer if they are long, or a `share` of either limit."""
+    ids, room = [], MOST_CHARACTERS * share
+    for pk, length in ordered.values_list("pk", Length("text"))[: int(most * share)]:
+        ids.append(pk)
+        if (room := room - length) <= 0:
+            break
+    return project_documents(project).filter(pk__in=ids)
+
+
+def _trainings(project: Project, layer: Layer) -> QuerySet[Job]:
+    jobs = project.jobs.filter(background=True, function__endswith=retrain.__name__)
+    return jobs.filter(params__layer_id=layer.id).order_by("pk")
+
+
+def _series(project: Project, layer: Layer) -> QuerySet[Author]:
+    return project_authors(project).filter(series=series_of(layer.id))
+
+
+def _newest(project: Project, layer: Layer) -> ModelVersion | None:
+    return ModelVersion.objects.filter(author__in=_series(project, layer)).order_by("pk").last()
+
+
+def _is_reached(project: Project, layer: Layer) -> Exists:
+    series = _series(project, layer)
+    return Exists(StoredSet.objects.filter(document=OuterRef("pk"), author__in=series))
+
+
+def _drop_replaced(project: Project, layer: Layer) -> None:
+    """Delete the predictions that a later version has replaced, where nobody has begun."""
+    series = list(_series(project, layer).values_list("pk", flat=True))
+    beside = StoredSet.objects.filter(document=OuterRef("document"))
+    later = beside.filter(author__series=series_of(layer.id), author__gt=OuterRef("author"))
+    begun = beside.exclude(author__kind="model")
+    replaced = StoredSet.objects.filter(Exists(later), ~Exists(begun), author__in=series)
+    while ids := list(replaced.values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
+        with transaction.atomic():
+            replaced.filter(pk__in=ids).only("pk").delete()

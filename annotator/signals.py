@@ -1,0 +1,8 @@
+"""What `analysis` listens for, since nothing here may call it."""
+
+from django.dispatch import Signal
+
+# Sent with `project`, in the transaction that finishes work or publishes an import. Someone waits.
+work_arrived = Signal()
+# Sent by the worker every few seconds.
+housekeeping = Signal()
