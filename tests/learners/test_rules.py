@@ -128,3 +128,25 @@ def test_a_bad_rule_is_named_with_its_cause(kind, pattern, cause):
 def test_refusals(layer, given, message):
     with pytest.raises(InputError, match=message):
         rules_model(layer, given)
+
+
+def test_each_suggestion_names_its_rule_and_has_its_phrase_s_confidence():
+    given = [Rule("A", "phrases", "a = 90%\nx = y", name="letters"), Rule("B", "regex", r"\d")]
+    [work] = rules_model(SPANS, given).predict([Document(text="a 1 x = y")], "m")
+    assert [(span.rule, span.confidence) for span in work.spans["entity"]] == [
+        ("letters", 0.9),
+        ("rule 2", None),
+        ("letters", None),
+    ]
+    [work] = rules_model(TAGS, given).predict([Document(text="a b 1")], "m")
+    assert work.rules == {"pos": ["letters", None, "rule 2"]}
+    assert work.confidence == {"pos": [0.9, None, None]}
+
+
+@pytest.mark.parametrize(("multiple", "labels"), [(False, ["B"]), (True, ["B", "A"])])
+def test_a_document_gets_the_label_of_the_first_rule_or_of_each(multiple, labels):
+    layer = Layer("topic", "document", SPANS.labels, multiple=multiple)
+    model = rules_model(layer, [Rule("B", "tokens", "not [] good"), Rule("A", "phrases", "good")])
+    works = model.predict([Document(text="good? not very good"), Document(text="so")], "m")
+    assert [work.labels["topic"] for work in works] == [labels, []]
+    assert works[0].rules["topic"] == ["rule 1", "rule 2"][: len(labels)]

@@ -1,7 +1,7 @@
 """A layer's rules as one model: what each finds, and which wins where they clash."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import islice
 from math import inf
@@ -89,14 +89,17 @@ class RulesModel(Model):
         characters = sum(len(document.text) for document in documents)
         seconds = BASE_SECONDS + SECONDS_PER_CHARACTER * characters
         seconds_left, together = [seconds] * len(self.rules), Clock(seconds * self.allowance, "")
-        answer = {"span": self._spans, "token": self._tags, "relation": self._relations}.get(
-            self.layer.kind, self._labels
-        )
+        answers: dict[str, Callable[[Text, list[tuple[int, Any]]], Prediction]] = {
+            "span": self._spans,
+            "token": self._tags,
+            "relation": self._relations,
+            "document": self._labels,
+        }
         for document, read in zip(documents, inputs, strict=True):
             if lacking := self.tag_layers - read.tags.keys():
                 raise InputError(f"no upstream model gives the rules their {min(lacking)!r} tags")
             text = Text(document, read, self._cues)
-            yield answer(text, self._matches(text, seconds_left, together))
+            yield answers[self.layer.kind](text, self._matches(text, seconds_left, together))
 
     def naming(self, index: int) -> AbstractContextManager[None]:
         rule = self.rules[index]

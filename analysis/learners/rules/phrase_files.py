@@ -5,9 +5,8 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from analysis.learners.rules.model import MAX_RULES_LENGTH
 from analysis.learners.rules.phrases import phrase_line
@@ -28,7 +27,9 @@ _HEADINGS = {
 }
 _SEPARATORS = "\t;,|"
 _INVISIBLE = re.compile("[\ufeff\u200b\0]")
-_NUMBER = re.compile(r"([0-9]{0,9}[.,]?[0-9]{1,20})\s?(%?)")
+# Excel's hint at the separator, and the fence round a table that was copied from a chat.
+_WRAPPING = re.compile(r"\Asep=.$|^```\w*$", re.MULTILINE)
+_NUMBER = re.compile(r"(\d{0,9}[.,]?\d{1,20}(?:[eE][-+]?\d{1,2})?)\s?(%?)")
 
 
 class PhraseFile(NamedTuple):
@@ -58,11 +59,12 @@ def read_phrase_file(name: str, content: bytes, label: str) -> PhraseFile:
 
 def _text_rows(file: InputFile) -> tuple[list[Row], bool]:
     """The rows, and whether the file is a table. In plain text, a comma is part of a phrase."""
-    text = "".join(file.lines()) if file.size else ""
+    text = _WRAPPING.sub("", "".join(file.lines()) if file.size else "")
     lines = [line for line in text.split("\n") if line.strip()]
     if file.suffix in (".json", ".jsonl") or text.lstrip().startswith(("{", '["')):
         raise InputError("this is JSON: save the phrases as text, one a line, or as CSV")
-    if len(lines) == 1 and len(listed := re.split("[,;\t]", lines[0])) > 2:
+    listed = re.split("[,;\t]", lines[0]) if len(lines) == 1 else []
+    if len(listed) > 2 and len(_headed(listed)) < 2:
         return [(1, [phrase]) for phrase in listed], False
     has_tabs = 2 * sum("\t" in line.strip() for line in lines) > len(lines)
     if file.suffix not in (".csv", ".tsv") and not has_tabs:
@@ -76,7 +78,7 @@ def _text_rows(file: InputFile) -> tuple[list[Row], bool]:
 
 
 def _records(text: str, separator: str, *, quoted: bool) -> list[Row]:
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
@@ -99,23 +101,12 @@ def _phrases(rows: list[Row], label: str, is_table: bool, file: InputFile) -> Ph
     notes = []
     columns, first = _find_headings(rows) if is_table else ({}, 0)
     if first:
-        notes.append(f"The headings, in row {rows[first - 1][0]}, are left out.")
+        notes.append(f"Row {rows[first - 1][0]} has the headings, and the phrases start below it.")
     # Files that were joined together repeat their headings.
     rows = [row for row in rows[first:] if not first or row[1] != rows[first - 1][1]]
     _guess_columns(columns, rows, label)
-    if "label" in columns:
-        labels = dict.fromkeys(filter(None, _column(rows, columns["label"])))
-        own = [row for row in rows if _cell(row, columns["label"]).casefold() == label.casefold()]
-        if rows and not own:
-            raise InputError(
-                f"no row has the label {label} (they have: {listing(labels)}): "
-                "choose one of those, or delete the column of labels"
-            )
-        if len(own) < len(rows):
-            notes.append(
-                f"Rows with another label than {label} are left out: {len(rows) - len(own):,}."
-            )
-        rows = own
+    if "label" in columns and any(_column(rows, columns["label"])):
+        rows = _with_label(rows, columns["label"], label, notes)
     used = set(columns.values())
     if any(cell and n not in used for _, cells in rows for n, cell in enumerate(cells)):
         notes.append(f"The phrases are from column {columns['phrase'] + 1}.")
@@ -132,24 +123,43 @@ def _phrases(rows: list[Row], label: str, is_table: bool, file: InputFile) -> Ph
     return PhraseFile(list(lines.values()), notes)
 
 
+def _with_label(rows: list[Row], column: int, label: str, notes: list[str]) -> list[Row]:
+    own = [row for row in rows if _cell(row, column).casefold() == label.casefold()]
+    found = dict.fromkeys(one or "none" for one in _column(rows, column))
+    others = listing([one for one in found if one.casefold() != label.casefold()])
+    if not own:
+        raise InputError(
+            f"no row has the label {label} (they have: {others}): "
+            "choose one of those, or delete the column of labels"
+        )
+    if len(own) < len(rows):
+        notes.append(f"Rows left out for their label ({others}): {len(rows) - len(own):,}.")
+    return own
+
+
 def _find_headings(rows: list[Row]) -> tuple[dict[str, int], int]:
-    """The column of each role that has a heading, and how many rows come before the first phrase."""
+    """The column of each role that has a heading, and how many rows precede the first phrase."""
     is_wide = any(sum(map(bool, cells)) > 1 for _, cells in rows)
-    # In a single column, a later "name" is a phrase like any other.
-    for index, (_, cells) in enumerate(islice(rows, MAX_TITLE_ROWS if is_wide else 1)):
-        names = [
-            re.sub(r"[\W_]+", " ", cell.casefold()).strip().removesuffix("s") for cell in cells
-        ]
-        columns = {
-            role: names.index(known[0].removesuffix("s"))
-            for role, headings in _HEADINGS.items()
-            if (known := [one for one in headings if one.removesuffix("s") in names])
-        }
-        if columns and (
-            len(columns) > 1 or all(sum(map(bool, row[1])) < 2 for row in rows[:index])
-        ):
+    for index, (number, cells) in enumerate(rows[:MAX_TITLE_ROWS]):
+        above = [cells for _, cells in rows[:index]]
+        if is_wide:
+            are_titles = all(sum(map(bool, cells)) < 2 for cells in above)
+        else:
+            # In one column, "name" is a phrase unless it is first, or comes after a gap or remarks.
+            are_titles = all(cells[0].startswith("# ") for cells in above)
+            are_titles |= index <= 2 and rows[index - 1][0] < number - 1
+        if len(columns := _headed(cells)) >= (1 if are_titles else 2):
             return columns, index + 1
     return {}, 0
+
+
+def _headed(cells: list[str]) -> dict[str, int]:
+    names = [re.sub(r"[\W_]+", " ", cell.casefold()).strip().removesuffix("s") for cell in cells]
+    columns = {}
+    for role, headings in _HEADINGS.items():
+        if known := [name for one in headings if (name := one.removesuffix("s")) in names]:
+            columns[role] = names.index(known[0])
+    return columns
 
 
 def _guess_columns(columns: dict[str, int], rows: list[Row], label: str) -> None:

@@ -9,6 +9,15 @@ from annotator.corpus.scheme import TOKENS, Layer
 RuleKind = Literal["phrases", "regex", "tokens", "clause_cues", "sentence_cues", "relation"]
 # The layer that the built-in tagger writes when it feeds rules. A project may have its own "pos".
 PENN_TAGS = "built-in penn tags"
+# What each kind is called, and what one of them is called for short.
+KIND_NAMES: dict[RuleKind, tuple[str, str]] = {
+    "phrases": ("A list of phrases", "phrases"),
+    "regex": ("A regular expression", "expression"),
+    "tokens": ("A token pattern", "pattern"),
+    "clause_cues": ("The clause after a cue", "clause cues"),
+    "sentence_cues": ("The sentence that a cue opens", "sentence cues"),
+    "relation": ("A relation pattern", "pattern"),
+}
 
 
 class Rule(Struct, omit_defaults=True):

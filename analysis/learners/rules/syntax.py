@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple, NoReturn, cast, get_args
+from typing import NamedTuple, NoReturn, get_args
 
 from analysis.learners.rules.phrases import plain
 from analysis.learners.rules.tokens import (
@@ -246,7 +246,7 @@ class _Parser:
             self._fail("a test is written as tag=NN or tag!=NN. Put a space between two", start)
         if name[0] not in ATTRIBUTES:
             self._fail(f"there is no test {name[0]!r}: use {', '.join(ATTRIBUTES)}", start)
-        test = Test(cast(Attribute, name[0]), [], negated=comparison[0] == "!=")
+        test = Test(name[0], [], negated=comparison[0] == "!=")
         if test.attribute == "tag":
             test.values, test.beginnings = self._labels("tag")
             return test

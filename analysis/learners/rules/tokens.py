@@ -55,14 +55,14 @@ class Tokens:
 
     def _index(self, key: object, values: Sequence[str | None]) -> Index:
         if key not in self._indexes:
-            self._indexes[key] = index = defaultdict(list)
+            index = self._indexes[key] = defaultdict[str, list[int]](list)
             for position, value in zip(self.positions, values, strict=True):
                 index[value or ""].append(position)
         return self._indexes[key]
 
     def _respelled(self, key: object, spell: Callable[[str], str]) -> Index:
         if key not in self._indexes:
-            self._indexes[key] = index = defaultdict(list)
+            index = self._indexes[key] = defaultdict[str, list[int]](list)
             for word, positions in self._index("as written", self._words).items():
                 index[spell(word)] += positions
         return self._indexes[key]

@@ -68,9 +68,9 @@ class DecisionList(Learner):
                     rule.template.probes,
                     table.values(rule.template.probes, rule.cases.places[0]),
                     names[rule.label],
-                    int(rule.right),
-                    int(rule.seen),
-                    round(float(rule.confidence), 3),
+                    rule.right,
+                    rule.seen,
+                    round(rule.confidence, 3),
                 )
                 for rule in rank(list(candidates), documents, covers_all=layer.kind != "span")
             ]
@@ -161,7 +161,7 @@ class DecisionList(Learner):
         found = [None if rank == _UNMATCHED else self.decisions[rank] for rank in ranks]
         return Prediction(
             [one and one.label for one in found],
-            [one and one.confidence for one in found],
+            [one.confidence if one else None for one in found],
             [None if rank == _UNMATCHED else self._patterns[rank] for rank in ranks],
         )
 

@@ -88,8 +88,14 @@ class Candidates:
 
 
 def rank(candidates: list[Candidates], documents: Ints, *, covers_all: bool) -> list[Ranked]:
-    """`documents` gives each unit's. Unless the list `covers_all`, weak rules are left out."""
+    """`documents` gives each unit's.
+
+    A list that `covers_all` has weak rules too, and ends with one from the last of the candidates,
+    which match everything.
+    """
     taken = np.zeros(len(documents), bool)
+    defaults = candidates[-1].promising(taken, 0) if covers_all and candidates else ()
+    commonest = [rule for _, rule in sorted(defaults, key=lambda one: -one[0])[:1]]
     chosen = []
     for bar in _BARS + _LAST_BARS * covers_all:
         found = [one for each in candidates for one in each.promising(taken, bar)]
@@ -99,6 +105,8 @@ def rank(candidates: list[Candidates], documents: Ints, *, covers_all: bool) -> 
             if right >= max(rule.template.least, bar * (len(labels) + rule.template.doubt)):
                 chosen.append((rule, rule.take(taken)))
     rules = _needed(chosen, len(documents))
+    if all(rule.template.probes for rule in rules):
+        rules += commonest
     _count(rules, documents)
     return rules
 
@@ -127,11 +135,11 @@ def _count(rules: list[Ranked], documents: Ints) -> None:
     for rule in rules:
         is_right = rule.cases.labels == rule.label
         mine = rule.take(taken)
-        rule.right, rule.seen = np.count_nonzero(is_right & mine), np.count_nonzero(mine)
+        rule.right, rule.seen = int(is_right[mine].sum()), int(mine.sum())
         teachers = len(set(documents[rule.cases.units[is_right & mine]].tolist()))
-        if teachers > rule.template.least:
+        if teachers > rule.template.least or not rule.template.probes:
             mine = rule.take(taken_anyway)
-        share = np.count_nonzero(is_right & mine) / max(np.count_nonzero(mine), 1)
+        share = int(is_right[mine].sum()) / max(int(mine.sum()), 1)
         trials = len(set(documents[rule.cases.units[mine]].tolist()))
         rule.confidence = (share * trials + _PRIOR_SHARE * _PRIOR_TRIALS) / (trials + _PRIOR_TRIALS)
 
