@@ -11,6 +11,15 @@ class StoredRule(models.Model):
     kind = models.CharField(max_length=20)
     pattern = models.TextField()
     ignore_case = models.BooleanField(default=False)
+    name = models.CharField(max_length=250, blank=True, default="")
+    # Rules are in order of this, and then of age.
+    position = models.PositiveIntegerField(default=0)
+    # The id of the token layer whose model gives it tags. Without one, penn does.
+    tagger = models.PositiveIntegerField(null=True)
+    # The ids of the labels that `pattern` names, by layer id and by the name as it is written.
+    mentions = models.JSONField(default=dict)
+    # If it was copied from a learned model, the hashes of the texts that taught that.
+    trained_on = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.pattern

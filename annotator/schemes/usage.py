@@ -1,6 +1,6 @@
 """Count the stored work that changes to a scheme touch. This only reads, and takes no lock."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -21,7 +21,8 @@ from annotator.documents.reading import DOCUMENTS_PER_QUERY
 from annotator.documents.rows import from_columns
 from annotator.models import Answer, Project, StoredDocument
 
-# Sent with a `project`. Each receiver returns the layer id and label id of each of its rules.
+# Sent with a `project`. Each receiver returns, for each of its rules, the layer id and label id of
+# every label that the rule gives or reads.
 rules_wanted = Signal()
 
 _FIELD_OF_AUTHOR = {"person": "people", "gold": "gold", "model": "models"}
@@ -98,9 +99,12 @@ def _add_rules(project: Project, wanted: dict[Census, defaultdict[str, Usage]]) 
     for one, by_key in wanted.items():
         if one.count is census.annotations:
             layer = one.layer
-            counts = Counter(layer.names.get(label) for owner, label in rules if owner == layer.id)
+            used = [
+                {layer.names.get(label) for owner, label in rule if owner == layer.id}
+                for rule in rules
+            ]
             for key, usage in by_key.items():
-                usage.rules = counts.total() if key == ALL else counts[key]
+                usage.rules = sum(bool(names) if key == ALL else key in names for names in used)
 
 
 def _documents(

@@ -26,7 +26,8 @@ NEEDS = {
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export
         download people role overlap job cancel-job models suggesting model-file run
-        rules delete-rule
+        rules edit-rule move-rule delete-rule preview-rules learned-rules api-preview-rules
+        api-rule-presets api-learned-rules
         archive api-archive api-exports api-download
         import-reread api-import-preview api-import-again
         api-members api-imports api-export api-job api-run api-scheme-action import-scheme

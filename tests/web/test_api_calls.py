@@ -174,7 +174,8 @@ def test_rules_make_a_model_that_can_be_downloaded_and_turned_off(project, admin
 @pytest.mark.parametrize(
     ("change", "field"),
     [
-        ({"layer": "link"}, "layer"),
+        ({"layer": "links"}, "layer"),
+        ({"layer": "link"}, "kind"),
         ({"label": "LOC"}, "label"),
         ({"kind": "regex", "pattern": "("}, "pattern"),
         ({"pattern": ["Acme", "Zenith"]}, "pattern"),

@@ -56,7 +56,11 @@ CALLS = {
     "suggesting": "PATCH model",
     "model-file": "GET model-file",
     "run": "POST run, POST train",
-    "rules": "GET rules, POST rules",
+    "rules": "GET rules, POST rules, GET rule-presets",
+    "edit-rule": "GET rule, PATCH rule",
+    "move-rule": "PATCH rule",
+    "preview-rules": "POST preview-rules",
+    "learned-rules": "GET learned-rules",
     "delete-rule": "DELETE rule",
     "reference": "GET schema",
 }

@@ -10,6 +10,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
+from analysis.models import StoredRule
 from annotator.archives import layout, restoring, writing
 from annotator.documents import reading
 from annotator.jobs.running import recover_jobs
@@ -104,7 +105,7 @@ EQUAL = {
     "SendBack": "comment sent_at closed_at",
     "Sighting": "at",
     "LoggedEdit": "key revision tokens_version at",
-    "StoredRule": "kind pattern ignore_case",
+    "StoredRule": "kind pattern ignore_case name trained_on",
     "ModelVersion": "family description file",
 }
 BY_NAME = {
@@ -117,7 +118,7 @@ BY_NAME = {
     "SendBack": "document author sender skipped",
     "Sighting": "document author layer",
     "LoggedEdit": "set edit undo user username",
-    "StoredRule": "project layer label",
+    "StoredRule": "project layer label position tagger mentions",
     "ModelVersion": "author layer label_ids",
 }
 LEFT_OUT = {
@@ -145,6 +146,7 @@ def test_every_column_is_carried_or_listed_as_left_out(api, source):
 
     # What was seen of a layer that has since been removed does not travel.
     Sighting.objects.exclude(layer__in=Project.objects.get().scheme.by_id).delete()
+    StoredRule.objects.update(name="firms", trained_on=["0" * 32])
     archive = make_archive(api["admin"], source)
     before = {table: rows(table) for table in tables}
     imported(api["admin"], archive, *AS_THEMSELVES)

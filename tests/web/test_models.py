@@ -18,7 +18,7 @@ def run(project, admin):
 @pytest.fixture
 def add_rule(project, admin):
     def add(label, kind, pattern):
-        fields = {"label": {"PER": "2.1", "ORG": "2.2"}[label], "kind": kind, "pattern": pattern}
+        fields = {"layer": "entity", "label": label, "kind": kind, "pattern": pattern}
         return admin.post(f"/projects/{project}/rules/", fields)
 
     return add

@@ -36,7 +36,8 @@ class Changer:
         return self.client.done(self.client.call(path, {"layer": layer, **fields}))
 
     def rule(self, label, phrase):
-        fields = {"label": label, "kind": "phrases", "pattern": phrase}
+        layer = "entity" if label in ("PER", "ORG") else "pos"
+        fields = {"layer": layer, "label": label, "kind": "phrases", "pattern": phrase}
         return self.client.post(f"/projects/{self.project}/rules/", fields)
 
     def model(self):
@@ -76,7 +77,7 @@ def test_after_a_rename_pages_exports_models_and_agreement_follow(project, admin
     document = ana.label(project, span(0, 3, "PER"), span(11, 15, "ORG"))
     ben.label(project, span(0, 3, "PER"))
     give_gold(admin, project, (0, 3, "PER"))
-    change.rule("2.1", "Ada")
+    change.rule("PER", "Ada")
     change.run("rules")
     before = change.measure("agreement")["measures"]
 
@@ -86,7 +87,7 @@ def test_after_a_rename_pages_exports_models_and_agreement_follow(project, admin
     assert change("rename", label="PER", to="PERSON").status_code == 200
     assert change("rename", to="name").status_code == 200
 
-    pages = ("scheme/", "scheme/layers/2/", "models/", "dashboard/layers/2/")
+    pages = ("scheme/", "scheme/layers/2/", "rules/", "dashboard/layers/2/")
     texts = [admin.get(f"/projects/{project}/{page}").text for page in pages]
     texts += [
         admin.get(f"/api/v1/documents/{document}/{call}").text for call in ("", "history/?as=ana")
@@ -152,7 +153,7 @@ def test_an_independent_copy_and_a_rule_are_uses(project, admin, change):
     copy = {"author": "zoe", "labels": {"quality": ["low"]}}
     work = {"author": "zoe", "labels": {"quality": ["high"]}, "independent": copy}
     admin.imports(project, [{"text": "Fine.", "annotations": [work]}])
-    change.rule("1.2", "rained")
+    change.rule("VBD", "rained")
     for layer, label, counts in (
         ("quality", "low", {"documents": 1, "independent": 1}),
         ("pos", "VBD", {"rules": 1}),
@@ -182,7 +183,7 @@ def test_a_use_between_the_count_and_the_save_stops_a_removal(
     if meanwhile == "edit":
         ana.edit(ana.next(project)["id"], {"op": "tag", "layer": "pos", "tags": [[0, "NNP"]]})
     elif meanwhile == "rule":
-        change.rule("1.1", "Ada")
+        change.rule("NNP", "Ada")
     elif meanwhile == "import":
         work = {"author": "gold", "tags": {"pos": ["NNP"]}}
         admin.imports(project, [{"text": "Ada", "annotations": [work]}])
@@ -194,7 +195,7 @@ def test_a_use_between_the_count_and_the_save_stops_a_removal(
 
 
 def test_changes_wait_for_the_jobs_that_they_would_harm(project, admin, change):
-    change.rule("2.1", "Ada")
+    change.rule("PER", "Ada")
     admin.call(f"projects/{project}/runs/rules/", {"layer": "entity"})
     assert "Run the rules" in change("remove", "pos").json()["detail"]
     assert change("rename", label="PER", to="PERSON").status_code == 200
@@ -319,12 +320,12 @@ def test_penn_follows_renamed_merged_and_retired_tags(admin):
 
 
 def test_what_is_retired_is_not_offered_to_rules_or_runs(project, admin, change):
-    change.rule("2.1", "Ada")
-    change.rule("2.2", "Acme")
+    change.rule("PER", "Ada")
+    change.rule("ORG", "Acme")
     change("retire", label="PER")
     change("retire", "pos")
     page = admin.get(f"/projects/{project}/rules/").text
-    assert [value in page for value in ('"2.2"', '"2.1"', '"1.1"')] == [True, False, False]
+    assert [value in page for value in ('"ORG"', '"PER"', "layer=pos")] == [True, False, False]
     assert "1 suggestion" in change.run("rules")["summary"]
     refusal = admin.call(f"projects/{project}/runs/hmm/", {"layer": "pos", "training_set": "all"})
     assert refusal.status_code == 400

@@ -1,0 +1,89 @@
+"""A project's trained models as rules need them: to read their tags and spans, or to copy from."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from analysis import learners
+from analysis.learners import Model
+from analysis.learners.rules.decisions import DecisionList
+from analysis.learners.rules.lexicon import Lexicon
+from analysis.learners.rules.rule import RuleKind
+from analysis.models import ModelVersion
+from analysis.runs.following import current_file
+from annotator.corpus.scheme import Layer
+from annotator.models import Author, Project, StoredSet
+from annotator.work.independence import freeze
+
+READABLE = (Lexicon.learner, DecisionList.learner)
+
+
+@dataclass
+class LearnedRule:
+    """A term, or a rule of a decision list. In training it was `right` of the times `seen`."""
+
+    rank: int
+    label: str
+    kind: RuleKind
+    pattern: str
+    ignore_case: bool
+    right: int
+    seen: int
+    confidence: float
+
+
+def versions(project: Project) -> QuerySet[ModelVersion]:
+    """Newest first."""
+    published = Author.objects.filter(project=project, kind="model")
+    rows = ModelVersion.objects.filter(author__in=published, layer__in=project.scheme.by_id)
+    return rows.select_related("author").defer("file").order_by("-pk")
+
+
+def newest_model(project: Project, layer: Layer) -> Model | None:
+    """The layer's newest trained model that suggests or, if none does, its newest."""
+    trained = versions(project).filter(layer=layer.id).exclude(family="rules")
+    version = trained.order_by("-author__suggesting", "-pk").first()
+    return _loaded(version, project) if version else None
+
+
+def readable_model(project: Project, author_id: int) -> tuple[ModelVersion, Lexicon | DecisionList]:
+    version = get_object_or_404(versions(project), pk=author_id)
+    if not isinstance(model := _loaded(version, project), Lexicon | DecisionList):
+        raise Http404
+    return version, model
+
+
+def learned_rules(
+    model: Lexicon | DecisionList, member: Author, label: str = "", least: float = 0
+) -> list[LearnedRule]:
+    """Those with this label, if one is given, and at `least` this confidence."""
+    # Like an export, they sum up others' work on any of the documents.
+    freeze(StoredSet.objects.filter(author=member))
+    if isinstance(model, Lexicon):
+        rules = (
+            LearnedRule(
+                n, one.label, "phrases", one.text, False, one.right, one.seen, one.confidence
+            )
+            for n, one in enumerate(model.terms, 1)
+        )
+    else:
+        rules = (
+            LearnedRule(
+                n,
+                one.label,
+                "tokens",
+                one.pattern,
+                one.ignore_case,
+                one.right,
+                one.seen,
+                one.confidence,
+            )
+            for n, one in enumerate(model.decisions, 1)
+        )
+    return [one for one in rules if label in ("", one.label) and one.confidence >= least]
+
+
+def _loaded(version: ModelVersion, project: Project) -> Model:
+    return learners.loads(current_file(version, project.scheme))
