@@ -215,7 +215,9 @@ class StoredDocument(Staged):
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")
         ]
-        indexes = [models.Index(fields=["project", "-claims", "-priority", "id"], name="queue_order")]
+        indexes = [
+            models.Index(fields=["project", "-claims", "-priority", "id"], name="queue_order")
+        ]
 
     def __str__(self) -> str:
         return self.name

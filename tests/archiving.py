@@ -56,6 +56,8 @@ def lived_in_project(api):
     here = f"projects/{project}"
     for username, role in ROLES.items():
         admin.post(f"{here}/members/", {"username": username, "role": role})
+    settings = {"blind_percent": 1, "uncertain_first": True}
+    admin.call("PATCH", f"{here}/suggestions/", json.dumps(settings))
     for text in ("Mark *names*.", "Mark **all** names."):
         admin.call("PUT", f"{here}/guidelines/", json.dumps({"text": text}))
     admin.upload(project, "in.jsonl", "\n".join(map(json.dumps, DOCUMENTS)).encode())

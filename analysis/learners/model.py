@@ -43,6 +43,8 @@ class Model(ABC):
 
     learner: ClassVar[str]
     parameters_type: ClassVar[type[Struct]]
+    # A few words, for pages and messages.
+    title: ClassVar[str] = "Rules"
 
     def __init__(self, layer: Layer, parameters: Struct, trained_on: frozenset[str]) -> None:
         """Parameters may come from anyone's file: a subclass raises InputError if unsound."""
@@ -101,8 +103,7 @@ class Model(ABC):
 class Learner(Model):
     """A model whose parameters are learned from annotations."""
 
-    # For pages and help: a few words, and one sentence on when to choose it.
-    title: ClassVar[str]
+    # One sentence on when to choose it.
     summary: ClassVar[str]
 
     @staticmethod

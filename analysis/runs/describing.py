@@ -3,7 +3,6 @@
 from django.db.models import QuerySet
 
 from analysis.learners import Model
-from analysis.learners.titles import title_of
 from annotator.models import StoredDocument
 from annotator.wording import counted
 
@@ -14,4 +13,4 @@ def describe_training(
     # A model that builds on another has seen other texts too.
     texts = model.trained_on.intersection(rows.values_list("text_hash", flat=True).iterator())
     built = f", building on {reads}" if reads else ""
-    return f"{title_of(model)}, trained on {counted(len(texts), 'text')}{source}{built}."
+    return f"{model.title}, trained on {counted(len(texts), 'text')}{source}{built}."

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from analysis import learners
 from analysis.learners import Model
 from analysis.models import ModelVersion
-from annotator.corpus.document import AnnotationSet
 from annotator.corpus.scheme import Label, Layer, Scheme
 
 

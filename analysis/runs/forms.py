@@ -10,7 +10,6 @@ from analysis.learners.hmm.adapting import has_penn_tags
 from analysis.rules.storing import rule_layers
 from analysis.runs.examples import TRAINING_SETS, learnable_layers
 from analysis.runs.tasks import feeders, start_penn, start_rules, start_training
-from annotator.corpus.presets import PRESETS
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_documents
 from annotator.models import Job, Project
@@ -64,7 +63,9 @@ class TrainingForm(LayerForm):
         help_text="A model of the spans that this layer joins, or of tags that may help it.",
     )
 
-    def __init__(self, project: Project, data: Any = None, learner: str = "", **kwargs: Any) -> None:
+    def __init__(
+        self, project: Project, data: Any = None, learner: str = "", **kwargs: Any
+    ) -> None:
         layers = learnable_layers(project)
         if learner in LEARNERS:
             layers = list(filter(LEARNERS[learner].fits, layers))

@@ -45,7 +45,10 @@ def listed(models: Sequence[Author]) -> list[Listed]:
     families = dict(versions.values_list("author", "family"))
     sets = StoredSet.objects.filter(author__in=models).values_list("author")
     covered = dict(sets.annotate(Count("pk")))
-    return [Listed(one, descriptions.get(one.pk), covered.get(one.pk, 0), families.get(one.pk, "")) for one in models]
+    return [
+        Listed(one, descriptions.get(one.pk), covered.get(one.pk, 0), families.get(one.pk, ""))
+        for one in models
+    ]
 
 
 def set_suggesting(project: Project, author_id: int, suggesting: bool) -> Author:

@@ -3,18 +3,18 @@
 Finishing only leaves a note. The worker reads it, and decides what is worth doing.
 """
 
-from itertools import accumulate, islice, takewhile
+from collections.abc import Callable
 from math import ceil
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
 
 from analysis import learners
 from analysis.models import ModelVersion, Unlearned
 from analysis.runs.describing import describe_training
-from analysis.runs.examples import is_labelled, labelled_documents, learnable_layers, read_examples
+from analysis.runs.examples import labelled_documents, learnable_layers, read_examples
 from analysis.runs.following import current_model
 from analysis.runs.publishing import (
     LIVE,
@@ -92,13 +92,16 @@ def _start_jobs(project: Project) -> None:
         last = _trainings(project, layer).filter(state=Job.State.DONE).last()
         has_to_rank = ranks and last and not last.params["ranks"]
         if (status.examples >= status.needed or has_to_rank) and _waiting(project, layer).exists():
-            params: dict[str, Any] = {"examples": status.examples, "ranks": ranks}
-            title, work = f"Learn {layer.name}", retrain
+            title, params = f"Learn {layer.name}", {"examples": status.examples, "ranks": ranks}
+            _start(project, layer, title, retrain, **params)
         elif _is_running_out(project, layer):
-            params, title, work = {}, f"Suggest more {layer.name}", go_on  # type: ignore[assignment]
-        else:
-            continue
-        start_job(project, title, work, "models", background=True, layer_id=layer.id, **params)
+            _start(project, layer, f"Suggest more {layer.name}", go_on)
+
+
+def _start(
+    project: Project, layer: Layer, title: str, work: Callable[..., None], **params: Any
+) -> None:
+    start_job(project, title, work, "models", background=True, layer_id=layer.id, **params)
 
 
 def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
@@ -149,7 +152,9 @@ def _examples(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
 def _waiting(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
     """Those still in the queue whose text is not an example's: on those it must keep silent."""
     waiting = project_documents(project).filter(claims__lt=project.overlap)
-    return waiting.exclude(text_hash__in=_examples(project, layer).values("text_hash"))
+    for one in project.scheme.with_joined(layer):
+        waiting = waiting.exclude(text_hash__in=_examples(project, one).values("text_hash"))
+    return waiting
 
 
 def _is_running_out(project: Project, layer: Layer) -> bool:

@@ -158,7 +158,9 @@ def _drop_retired(work: AnnotationSet, scheme: Scheme) -> int:
             kept = [span.label not in retired for span in answers[name]]
             gone |= {span.id for span in answers[name] if span.label in retired}
         elif layer.kind == "relation":
-            kept = [x.label not in retired and not gone & {x.source, x.target} for x in answers[name]]
+            kept = [
+                x.label not in retired and not gone & {x.source, x.target} for x in answers[name]
+            ]
         else:
             kept = [label not in retired for label in answers[name]]
         dropped += kept.count(False)

@@ -47,7 +47,8 @@ def feeders(project: Project, layer: Layer) -> QuerySet[Author]:
     ids = [
         one.id
         for one in project.scheme.layers
-        if one.name == layer.joins or (one.kind == "token" and one != layer and layer.kind == "span")
+        if one.name == layer.joins
+        or (one.kind == "token" and one != layer and layer.kind == "span")
     ]
     versions = ModelVersion.objects.filter(layer__in=ids).values("author")
     return project_authors(project).filter(pk__in=versions).order_by("-pk")

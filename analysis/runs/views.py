@@ -48,7 +48,9 @@ def _page(request: HttpRequest, member: Author, settings: SettingsForm) -> HttpR
         has_documents=project_documents(project).exists(),
         penn_layers=penn_layers(project),
         training_form=training,
-        learners=[_about(one) for one in LEARNERS.values() if training.layer and one.fits(training.layer)],
+        learners=[
+            _about(one) for one in LEARNERS.values() if training.layer and one.fits(training.layer)
+        ],
         settings_form=settings,
         live_layers=live.statuses(project),
         jobs=project.jobs.filter(queue="models").order_by("-pk")[:5],

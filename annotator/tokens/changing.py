@@ -19,6 +19,7 @@ from annotator.corpus.retokenizing import Change, Retokenizing
 from annotator.corpus.scheme import Layer
 from annotator.documents.rows import from_columns, token_columns, tokenized
 from annotator.formats.conllu.extras import refit_extras
+from annotator.jobs.running import make_way
 from annotator.models import Answer, Job, LoggedEdit, StoredDocument, StoredSet
 from annotator.rest import Busy
 from annotator.tokens.carrying import Carried
@@ -118,6 +119,7 @@ class Plan:
         return [f"In the independent copy, {one}" for one in effects if one not in said]
 
     def save(self, user_id: int | None) -> None:
+        make_way(self._row.project)
         new, now, log = self._change.new, timezone.now(), []
         StoredDocument.objects.filter(pk=self._row.pk).update(
             splices=[*self._splices, self._change.splice],

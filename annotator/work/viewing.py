@@ -12,7 +12,6 @@ from annotator.corpus.scheme import Scheme
 from annotator.documents.reading import read_set, read_sets
 from annotator.documents.rows import tokenized, visible_set
 from annotator.models import Author, StoredDocument, StoredSet
-from annotator.prepared import Prepared
 from annotator.work.independence import note_sightings
 from annotator.work.queue import own_progress
 from annotator.work.sending_back import shown_to_author

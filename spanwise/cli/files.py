@@ -123,7 +123,13 @@ def convert(
 @click.command()
 @inputs_argument
 @layer_option
-@click.option("--model", "learner", default="auto", show_default=True, help="Such as hmm, crf, lexicon or classifier.")
+@click.option(
+    "--model",
+    "learner",
+    default="auto",
+    show_default=True,
+    help="Such as hmm, crf, lexicon or classifier.",
+)
 @click.option(
     "--on",
     "feeders",
@@ -145,7 +151,6 @@ def train(
 ) -> None:
     """Train a model on gold or, where there is none, on finished work."""
     from analysis import learners
-    from analysis.learners.titles import title_of
     from annotator.corpus.scheme import choose_layer
 
     if Path(output.name).resolve() in map(Path.resolve, inputs):
@@ -159,7 +164,7 @@ def train(
         scores = ", ".join(f"{name} {value:.3f}" for name, value in trial.measures.items())
         click.echo(f"{trial.learner}, on {trial.documents:,} held out: {scores}", err=True)
     if model.trials:
-        click.echo(f"Chose: {title_of(model)}", err=True)
+        click.echo(f"Chose: {model.title}", err=True)
     content = learners.dumps(model.renamed(rename) if rename else model)
     output.write(content)
 
@@ -168,7 +173,9 @@ def train(
 @click.argument("model_name", metavar="MODEL")
 @inputs_argument
 @click.option(
-    "--own-spans", is_flag=True, help="Relate the spans that the model finds, even where gold has some."
+    "--own-spans",
+    is_flag=True,
+    help="Relate the spans that the model finds, even where gold has some.",
 )
 @output_option
 @reading_options

@@ -32,7 +32,7 @@ NEEDS = {
         import-reread api-import-preview api-import-again
         api-members api-imports api-export api-job api-run api-scheme-action import-scheme
         new-layer edit-layer label label-list attribute scheme-action api-member api-accounts
-        api-jobs api-cancel-job api-train api-models api-model api-model-file api-rules
+        api-jobs api-cancel-job api-suggestions suggestions api-models api-model api-model-file api-rules
         api-rule""",
 }
 RANKS = list(NEEDS)

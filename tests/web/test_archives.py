@@ -96,7 +96,7 @@ def test_a_copy_looks_the_same_and_archives_to_the_same_bytes(api, source, monke
 
 # What an archive does with each column. `test_every_column_is_...` compares those that are EQUAL.
 EQUAL = {
-    "Project": "name description overlap created_at",
+    "Project": "name description overlap created_at learns blind_percent uncertain_first",
     "Guidelines": "text created_at",
     "Author": "kind name user role suggesting",
     "StoredDocument": "name split claims text_hash text tokens sentences forms meta extras splices",
@@ -111,8 +111,8 @@ EQUAL = {
 BY_NAME = {
     "Project": "scheme_json",
     "Guidelines": "project",
-    "Author": "project",
-    "StoredDocument": "project",
+    "Author": "project series",
+    "StoredDocument": "project is_check",
     "StoredSet": "document author shown rejected aliases",
     "Answer": "set layer content independent",
     "SendBack": "document author sender skipped",
@@ -123,11 +123,11 @@ BY_NAME = {
 }
 LEFT_OUT = {
     "Project": "scheme_version demo whole",
-    "StoredDocument": "tokens_job",
+    "StoredDocument": "tokens_job priority",
     "StoredSet": "held_by held_until",
     "*": "id job",
 }
-TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling"}
+TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling", "Unlearned"}
 
 
 def test_every_column_is_carried_or_listed_as_left_out(api, source):

@@ -1,0 +1,258 @@
+import pytest
+
+from analysis.models import ModelVersion
+from analysis.runs import live
+from annotator.corpus.document import text_hash
+from annotator.models import Author, Job, Project, StoredDocument, StoredSet
+from annotator.signals import housekeeping
+from annotator.work.suggesting import is_blind
+from tests.archiving import make_archive
+from tests.web.conftest import marked, run_jobs, span
+from tests.web.test_archives import LocalApi, imported
+
+NAMES = ["Ada", "Bob", "Cyd"]
+LAYERS = [{"name": "entity", "kind": "span", "labels": ["PER", "ORG"]}]
+
+
+def text(n):
+    return f"{NAMES[n % 3]} joined Acme on day {n}."
+
+
+def work():
+    """What the worker does between two requests."""
+    housekeeping.send(None)
+    run_jobs()
+    assert not Job.objects.filter(state="failed").values_list("error")
+
+
+def label(person, project):
+    return person.label(project, span(0, 3, "PER", "a"), span(11, 15, "ORG", "b"))
+
+
+def suggesters(document):
+    return [one["author"] for one in document["suggestions"]]
+
+
+@pytest.fixture
+def make(admin, ana, ben):
+    def made(documents=30, layers=LAYERS, overlap=1, **settings):
+        project = admin.create(layers=layers, overlap=overlap)
+        for name in ("ana", "ben"):
+            admin.call(f"projects/{project}/members/", {"username": name, "role": "annotator"})
+        change(project, **{"blind_percent": 0} | settings)
+        if isinstance(documents, int):
+            documents = [{"name": f"d{n}", "text": text(n)} for n in range(documents)]
+        assert admin.imports(project, documents)["state"] == "done"
+        return project
+
+    def change(project, **settings):
+        path = f"/api/v1/projects/{project}/suggestions/"
+        assert admin.patch(path, settings, "application/json").status_code == 200
+
+    made.change = change
+    return made
+
+
+def with_gold(numbers, **fields):
+    gold = [marked("gold", (0, 3, "PER"), (11, 15, "ORG"))]
+    return [{"name": f"g{n}", "text": text(n), "annotations": gold, **fields} for n in numbers]
+
+
+def plain(numbers):
+    return [{"name": f"d{n}", "text": text(n)} for n in numbers]
+
+
+def test_suggestions_begin_after_three_documents_and_follow_the_work(make, ana):
+    project, seen = make(), []
+    for _ in range(8):
+        seen.append(suggesters(ana.next(project)))
+        label(ana, project)
+        work()
+    versions = [[f"model:live-entity-{n}"] for n in (1, 1, 2, 2, 3)]
+    assert seen == [[], [], [], *versions]
+    [found] = ana.next(project)["suggestions"]
+    spans = found["spans"]["entity"]
+    assert [(one["start"], one["end"], one["label"]) for one in spans] == [
+        (0, 3, "PER"),
+        (11, 15, "ORG"),
+    ]
+    assert all(0 < one["confidence"] <= 1 for one in spans)
+
+
+def test_finishing_trains_nothing_itself(make, ana):
+    project = make()
+    for _ in range(4):
+        label(ana, project)
+    assert not Job.objects.filter(background=True).exists()
+
+
+def test_suggestions_stay_as_first_seen(make, ana, ben):
+    project = make()
+    for _ in range(3):
+        label(ana, project)
+    work()
+    before = ben.next(project)["suggestions"]
+    for _ in range(3):
+        label(ana, project)
+    work()
+    assert ben.next(project)["suggestions"] == before != []
+    assert suggesters(ana.next(project)) == ["model:live-entity-2"]
+
+
+def test_nobody_is_shown_a_model_that_learned_a_colleagues_answer(make, ana, ben):
+    twin = {"name": "twin", "text": text(3)}
+    project = make([*plain(range(8)), twin, *plain([8])], overlap=2)
+    for _ in range(7):
+        label(ana, project)
+        work()
+    shown = []
+    while document := ben.next(project):
+        shown.append(suggesters(document))
+        ben.call(f"documents/{document['id']}/finish/")
+    # On each, the newest version that had not yet learned from its text.
+    numbers = [1, 1, 2, 2, 3, 1, 3]
+    assert shown == [[], [], [], *([f"model:live-entity-{n}"] for n in numbers)]
+
+
+def test_replaced_predictions_are_dropped_where_nobody_has_begun(make, ana):
+    project = make()
+    for _ in range(5):
+        label(ana, project)
+        work()
+    sets = StoredSet.objects.filter(author__name="live-entity-1")
+    assert sorted(sets.values_list("document__name", flat=True)) == ["d3", "d4"]
+
+
+def test_a_version_keeps_ahead_of_the_queue(make, ana, monkeypatch):
+    monkeypatch.setattr(live, "AHEAD", 4)
+    project = make([*plain(range(20)), *with_gold(range(100, 200))])
+    work()
+    assert StoredSet.objects.filter(author__kind="model").count() == 4
+    for _ in range(10):
+        assert suggesters(ana.next(project)) == ["model:live-entity-1"]
+        label(ana, project)
+        work()
+
+
+@pytest.mark.parametrize("fields", [{"meta": {"check": "Yes"}}, {"split": "test"}])
+def test_checks_and_held_out_splits_are_not_learned_so_they_get_suggestions(make, ana, fields):
+    project = make([*with_gold([0], **fields), *with_gold(range(1, 5))])
+    work()
+    assert suggesters(ana.next(project)) == ["model:live-entity-1"]
+    assert "trained on 4 texts" in ModelVersion.objects.get().description
+
+
+def test_a_run_by_hand_leaves_checks_out_too(make, admin, ana):
+    project = make([*with_gold([0], meta={"check": True}), *with_gold(range(1, 5))], learns=False)
+    fields = {"layer": "entity", "training_set": "all"}
+    admin.done(admin.call(f"projects/{project}/runs/crf/", fields))
+    work()
+    assert suggesters(ana.next(project)) == ["model:crf-entity-1"]
+
+
+def test_a_tenth_of_the_documents_are_blind_for_everyone(make, admin, ana, ben):
+    hashes = [text_hash(text(n)) for n in range(5000)]
+    assert sum(is_blind(Project(), one) for one in hashes) == pytest.approx(500, abs=60)
+    project = make([*plain(range(20)), *with_gold(range(100, 104))], overlap=2, blind_percent=30)
+    work()
+    blind = []
+    for n in range(20):
+        documents = ana.next(project), ben.next(project)
+        as_gold = admin.read(f"documents/{documents[0]['id']}/?as=gold")
+        assert len({bool(one["suggestions"]) for one in (*documents, as_gold)}) == 1
+        blind += [n] * (not as_gold["suggestions"])
+        label(ana, project), label(ben, project)
+    assert blind == [n for n in range(20) if is_blind(Project(blind_percent=30), hashes[n])] != []
+    # The model's predictions are there all the same, to compare people with.
+    assert StoredSet.objects.filter(author__kind="model").count() == 20
+
+
+def test_the_least_certain_come_first_while_that_is_asked_for(make, ana, ben):
+    odd = {"name": "odd", "text": "Zed Quux left Umbrella Corp. Xi joined Initech."}
+    project = make([*plain(range(9)), odd, *with_gold(range(100, 112))])
+    work()
+    make.change(project, uncertain_first=True)
+    work()
+    assert ana.next(project)["name"] == "odd"
+    make.change(project, uncertain_first=False)
+    assert not StoredDocument.objects.filter(priority__gt=0).exists()
+    assert ben.next(project)["name"] == "d0"
+
+
+def test_turning_a_live_model_off_stops_all_its_versions(make, admin, ana):
+    project = make()
+    for _ in range(5):
+        label(ana, project)
+        work()
+    path = f"/api/v1/projects/{project}/models/{Author.objects.get(name='live-entity-2').pk}/"
+    admin.patch(path, {"suggesting": False}, "application/json")
+    for _ in range(4):
+        assert suggesters(ana.next(project)) == []
+        label(ana, project)
+        work()
+    assert ModelVersion.objects.count() == 2
+    admin.patch(path, {"suggesting": True}, "application/json")
+    work()
+    assert suggesters(ana.next(project)) == ["model:live-entity-3"]
+    assert "2 earlier versions" in admin.get(f"/projects/{project}/models/").text
+
+
+def test_nothing_marked_yet_is_no_failure_and_is_not_tried_again_at_once(make, ana):
+    project = make()
+    for _ in range(4):
+        ana.label(project, {"op": "comment", "id": "c", "text": "Nothing here."})
+        work()
+    [job] = Job.objects.filter(background=True)
+    assert job.result["summary"].startswith("No model yet")
+
+
+def test_relations_and_document_labels_are_learned_too(make, admin, ana):
+    layers = [
+        *LAYERS,
+        {"name": "link", "kind": "relation", "labels": ["works_for"]},
+        {"name": "who", "kind": "document", "labels": NAMES},
+    ]
+    project = make(layers=layers)
+    link = {"op": "add", "layer": "link", "source": "a", "target": "b", "label": "works_for"}
+    for n in range(9):
+        who = {"op": "label", "layer": "who", "labels": [NAMES[n % 3]]}
+        ana.label(project, span(0, 3, "PER", "a"), span(11, 15, "ORG", "b"), link, who)
+    work()
+    found = {one["author"]: one for one in ana.next(project)["suggestions"]}
+    assert found["model:live-who-1"]["labels"] == {"who": ["Ada"]}
+    linked = found["model:live-link-1"]
+    starts = {one["id"]: one["start"] for one in linked["spans"]["entity"]}
+    [relation] = linked["relations"]["link"]
+    assert (starts[relation["source"]], starts[relation["target"]]) == (0, 11)
+
+
+def test_a_background_job_gives_way_to_a_change_of_scheme(make, admin):
+    layers = [{**LAYERS[0], "labels": ["PER", "ORG", "UNUSED"]}]
+    project = make([*plain(range(5)), *with_gold(range(100, 104))], layers)
+    housekeeping.send(None)
+    path = f"/api/v1/projects/{project}/scheme/"
+    assert admin.put(path, {"layers": LAYERS}, "application/json").status_code == 200
+    assert Job.objects.get(background=True).state == "cancelled"
+    make.change(project)
+    work()
+    assert list(ModelVersion.objects.get().label_ids) == ["PER", "ORG"]
+
+
+def test_suggesting_spans_stores_no_tokens(make):
+    make([*plain(range(5)), *with_gold(range(100, 104))])
+    work()
+    assert StoredSet.objects.filter(author__kind="model").count() == 5
+    assert not StoredDocument.objects.exclude(tokens=None).exists()
+
+
+def test_an_archive_carries_live_models_and_checks(make, admin, ana):
+    project = make([*with_gold([0], meta={"check": True}), *plain(range(1, 12))])
+    for _ in range(6):
+        label(ana, project)
+        work()
+    api = LocalApi(admin)
+    copy = imported(api, make_archive(api, project), ("people", "ana"))["project"]
+    series = Author.objects.filter(project=copy, kind="model").values_list("series", flat=True)
+    assert list(series) == ["live-1"] * 2
+    assert suggesters(ana.next(copy)) == ["model:live-entity-2"]
+    assert StoredDocument.objects.get(project=copy, is_check=True).name == "g0"
