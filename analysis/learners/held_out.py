@@ -1,0 +1,27 @@
+"""Calibrating a learner by cross-validation on the documents that it is given."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, compress, islice
+from typing import TypeVar
+
+from analysis.learners.calibration import Calibration, folds_of
+
+FOLDS = 4
+# More predictions than this would cost further folds and change little.
+ENOUGH = 1_000
+
+Case = TypeVar("Case")
+# Learns from the first cases. For each prediction on the second: its chance, and if it is right.
+Trial = Callable[[list[Case], list[Case]], Iterable[tuple[float, bool]]]
+
+
+def calibrate(cases: Sequence[Case], hashes: Sequence[str], trial: Trial[Case]) -> Calibration:
+    """With one document there is nothing to hold out, and chances stay as they are."""
+    folds = folds_of(hashes, FOLDS)
+    trials = (
+        trial(list(compress(cases, folds != fold)), list(compress(cases, folds == fold)))
+        for fold in range(FOLDS)
+        if 0 < (folds == fold).sum() < len(cases)
+    )
+    judged = list(islice(chain.from_iterable(trials), ENOUGH))
+    return Calibration().fitted([raw for raw, _ in judged], [right for _, right in judged])
