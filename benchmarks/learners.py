@@ -173,7 +173,7 @@ def compare(
     """Gives a way to get each learner's tagger. Ours are loaded afresh from their files."""
     print(f"  {size_of(training):,} tokens to train on, {size_of(dev):,} to tag")
     taggers: dict[str, Callable[[], Tagger]] = {}
-    times = {}
+    times: dict[str, float] = {}
 
     def report(name: str, tagger: Tagger) -> None:
         answers, seconds = timed(tagger, dev)

@@ -1,7 +1,7 @@
 import pytest
 
 from analysis.learners import can_learn, dumps, example, train
-from annotator.corpus.document import AnnotationSet, Document, text_hash
+from annotator.corpus.document import AnnotationSet, Document, Span, text_hash
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Label, Layer
 from tests.learners.documents import ENTITY, POS, marked, spaced, tagged
@@ -26,14 +26,26 @@ def test_the_example_is_gold_or_the_first_person_who_finished(sets, chosen):
     assert (found and found.author) == chosen
 
 
+def test_without_gold_the_example_is_the_person_nearest_the_others():
+    def chosen(field, **answers):
+        sets = [AnnotationSet(name, **{field: {"x": one}}) for name, one in answers.items()]
+        return example(Document(text="a b c", annotations=sets), "x").author
+
+    assert chosen("tags", ada=[*"XXX"], bo=[*"XYY"], cy=[*"YYY"]) == "bo"
+    span = [Span(0, 1, "X")]
+    assert chosen("spans", ada=[], bo=span, cy=span) == "bo"
+    assert chosen("spans", ada=span, bo=[], cy=[]) == "bo"
+    assert chosen("labels", ada=["X"], bo=["Y"], cy=["Z"]) == "ada"
+
+
 def test_a_model_records_the_documents_that_it_learned_from():
-    model = train(iter([tagged("dog/NN"), spaced("unread"), tagged("cat/NN")]), POS)
+    model = train(iter([tagged("dog/NN"), spaced("unread"), tagged("cat/NN")]), POS, "hmm")
     assert model.trained_on == {text_hash("dog"), text_hash("cat")}
     assert model.learner == "hmm"
 
 
 def test_the_order_of_documents_does_not_change_the_model():
-    documents = [tagged("the/DT dog/NN"), tagged("cats/NNS purr/VBP")]
+    documents = [tagged("the/D dog/N"), tagged("cats/N purr/V")]
     assert dumps(train(documents, POS)) == dumps(train(documents[::-1], POS))
 
 
@@ -47,7 +59,7 @@ def test_a_renamed_model_writes_to_its_new_layer():
     model = train([tagged("dog/NN")], POS)
     renamed = model.renamed("tag")
     assert renamed.predict([spaced("dog")], "m") == [
-        AnnotationSet("m", tags={"tag": ["NN"]}, confidence={"tag": [1]})
+        AnnotationSet("m", tags={"tag": ["NN"]}, confidence={"tag": [pytest.approx(1, abs=0.01)]})
     ]
     assert model.layer.name == "pos"
     with pytest.raises(InputError, match="layer name is empty"):

@@ -28,7 +28,7 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
     "stem": lambda word: word.lower().rpartition("-")[2][:6],
 }
 _SUFFIXES, _PREFIXES = (1, 2, 3, 4, 5), (1, 2, 3, 4)
-# "word-1" is the column "word", one token back.
+# "word-1" is the column "word", one token back. One that is listed twice is seldom dropped out.
 TEMPLATES = [
     *("form", "word", "word", "shape", "shape", "length", "stem"),
     *(f"suffix{size}" for size in _SUFFIXES),
