@@ -23,7 +23,7 @@ const SUGGESTION = { Enter: "Accept", Delete: "Reject" };
 function named(layer, label, { model, confidence, rule } = {}, colour = colourOf(layer, label)) {
   const chip = coloured(html("b", { class: model ? "chip suggested" : "chip" }, label), colour);
   if (!model) return [chip];
-  const by = aside(`suggested by ${model.replace(/^model:/, "")}${rule ? `: ${rule}` : ""}`);
+  const by = aside(`suggested by ${model.replace(/^model:/, "")}` + (rule ? `: ${rule}` : ""));
   if (confidence === undefined) return [chip, by];
   return [chip, by, html("span", { class: "muted sure" }, `${Math.round(confidence * 100)}% sure`)];
 }
@@ -118,8 +118,7 @@ function hintFor({ store, selection }, layer) {
   }
   if (layer.kind === "document") {
     const [offer] = store.marks.offeredLabels(layer.name);
-    if (offer)
-      return { says: named(layer, offer.label, offer), offers: SUGGESTION };
+    if (offer) return { says: named(layer, offer.label, offer), offers: SUGGESTION };
     return {
       says: [aside(layer.free_text ? "Type your answer" : choose)],
       offers: {},

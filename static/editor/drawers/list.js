@@ -19,7 +19,7 @@ const listOf = (items, attributes = {}) =>
 /** @param {{model: string, confidence?: number, rule?: string}} offer */
 function whose({ model, confidence, rule }) {
   const sure = confidence === undefined ? "" : `, ${Math.round(confidence * 100)}% sure`;
-  return model && `model ${model.replace(/^model:/, "")}${rule ? `, rule ${rule}` : ""}${sure}`;
+  return model && `model ${model.replace(/^model:/, "")}` + (rule ? `: ${rule}` : "") + sure;
 }
 
 export class List {
