@@ -43,6 +43,10 @@ class HiddenMarkovModel(Learner):
         )
         return replace(cls._count(read.tagged, layer), calibration=calibration)
 
+    @classmethod
+    def learn_quickly(cls, examples: Iterable[Example], layer: Layer) -> Counts:
+        return cls._count(read_examples(examples, layer).tagged, layer)
+
     @staticmethod
     def _count(tagged: Tagged, layer: Layer) -> Counts:
         return count_states(tagged, layer.kind == "token" and len(tagged.tags) < SCANT_TOKENS)

@@ -159,13 +159,14 @@ def _entry_labels(base: Counts, labels: Ints, states: Ints, own: Tagged) -> Ints
     votes = np.zeros((len(tags), RESERVED + len(own.names)))
     votes[np.arange(len(tags)), labels] = CAPITAL_CAUTION
     np.add.at(votes, (states[telling], own.tags[telling]), 1)
-    return np.where(_capitalised(base.words, forms), votes.argmax(axis=1)[entries], labels[entries])
+    voted: Ints = votes.argmax(axis=1)
+    return np.where(_capitalised(base.words, forms), voted[entries], labels[entries]).astype(int)
 
 
 def _capitalised(words: list[str], forms: Ints) -> NDArray[np.bool_]:
     """Whether each form has a capital that does not open a sentence."""
-    capitals: NDArray[np.bool_] = np.array([word[:1].isupper() for word in words])[forms // 2]
-    return capitals & (forms % 2 == 0)
+    capitals = np.array([word[:1].isupper() for word in words])[forms // 2]
+    return np.array(capitals & (forms % 2 == 0), bool)
 
 
 def _added(base: Counts, labels: Ints, entry_labels: Ints, own: Tagged) -> Counts:
