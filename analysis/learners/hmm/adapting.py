@@ -159,8 +159,9 @@ def _entry_labels(base: Counts, labels: Ints, states: Ints, own: Tagged) -> Ints
     votes = np.zeros((len(tags), RESERVED + len(own.names)))
     votes[np.arange(len(tags)), labels] = CAPITAL_CAUTION
     np.add.at(votes, (states[telling], own.tags[telling]), 1)
-    voted: Ints = votes.argmax(axis=1)
-    return np.where(_capitalised(base.words, forms), voted[entries], labels[entries]).astype(int)
+    voted = votes.argmax(axis=1)[entries]
+    chosen: Ints = np.where(_capitalised(base.words, forms), voted, labels[entries])
+    return chosen
 
 
 def _capitalised(words: list[str], forms: Ints) -> NDArray[np.bool_]:
