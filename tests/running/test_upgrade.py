@@ -1,18 +1,35 @@
 """What a released version stored opens whole. released/ has a database and its export by each."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from tests.archiving import observed
 from tests.site import Site
+from tests.web.test_archives import cut_to
 
 RELEASED = Path(__file__).with_name("released")
 
 
+def restore(folder, version):
+    (folder / "data").mkdir()
+    with closing(sqlite3.connect(folder / "data" / "spanwise.sqlite3")) as database:
+        database.executescript((RELEASED / f"{version}.sql").read_text(encoding="utf-8"))
+
+
+def test_a_site_of_version_0_2_holds_all_that_it_did(tmp_path):
+    restore(tmp_path, "0.2.0")
+    then = json.loads((RELEASED / "0.2.0.json").read_text(encoding="utf-8"))
+    with Site(tmp_path) as site:
+        now = observed(site.api("admin"), 1)
+    for one in (then, now):
+        one["export"] = list(map(json.loads, one["export"]))
+    assert cut_to(now, then) == then
+
+
 def test_a_site_of_version_0_1_exports_the_same_and_takes_edits(tmp_path):
-    (tmp_path / "data").mkdir()
-    with closing(sqlite3.connect(tmp_path / "data" / "spanwise.sqlite3")) as database:
-        database.executescript((RELEASED / "0.1.0.sql").read_text())
+    restore(tmp_path, "0.1.0")
     exported = (RELEASED / "0.1.0.jsonl").read_bytes()
     with Site(tmp_path) as site:
         admin, ann = site.api("admin"), site.api("ann")
