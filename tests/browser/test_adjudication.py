@@ -86,6 +86,9 @@ def test_tags_are_taken_typed_undone_and_finished_without_a_new_page(curate):
     editor.press("7", "1")
     editor.tag("V")
     expect(editor.progress).to_have_text("2 of 3 decided")
+    # Away from the difference, Enter is the editor's and decides nothing.
+    editor.click("chase")
+    editor.press("Enter")
     editor.saved()
 
     page.reload()
@@ -213,6 +216,21 @@ def test_a_link_opens_at_its_difference_and_merges(curate, site):
     editor.page.goto(f"/documents/{row['document']}/adjudication/#{BO.start}-{BO.end}/entity")
     expect(editor.labels("entity")).to_have_text(["PER"])
     expect(editor.question).to_contain_text("2 of 2")
+
+
+def test_the_differences_follow_a_change_to_the_tokens(curate, site):
+    editor = curate(POS, [tagged("a", "N", "N", "V"), tagged("b", "V", "N", "N")], text="a bc d")
+    editor.press("1")
+    editor.saved()
+    document = editor.editor.get_attribute("data-document")
+    admin, split = site.api("admin"), {"op": "split", "token": 1, "offset": 3}
+    state = admin.post(f"documents/{document}/tokens/preview/", split)["state"]
+    admin.post(f"documents/{document}/tokens/", split | {"state": state})
+    editor.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(editor.alerts).to_contain_text("The tokens changed")
+    expect(editor.progress).to_have_text("1 of 2 decided")
+    editor.press("2")
+    assert editor.gold().tags["pos"][::3] == ["N", "V"]
 
 
 def test_gold_that_changed_unseen_is_not_finished(curate, site):

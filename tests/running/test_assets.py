@@ -99,7 +99,9 @@ def test_minifying_does_not_change_the_scripts_meaning(site, page):
         return [(node.type, None if node.children else node.text) for node in nodes(script)]
 
     [url] = linked(page, r"\.js")
-    assert meaning(Reply(site, url).content) == meaning(joined_modules(EDITOR_ENTRY).encode())
+    adjudication = url.replace(assets.EDITOR_SCRIPT, assets.ADJUDICATION_SCRIPT)
+    for script, entry in ((url, EDITOR_ENTRY), (adjudication, assets.ADJUDICATION_ENTRY)):
+        assert meaning(Reply(site, script).content) == meaning(joined_modules(entry).encode())
 
 
 def test_a_change_gives_every_file_a_new_address_and_open_pages_keep_the_old(own_copy):

@@ -242,8 +242,9 @@ export class Adjudication {
     part("rest-list").hidePopover();
     this.#decide(() => this.deciding.takeRest(choose));
     const left = this.undecided.size;
-    const outcome = `Decided ${counted(before - left, "difference")}`;
-    this.editor.inform(`${outcome}${left ? `, and left ${left}` : ""}. Undo takes this back.`);
+    const rest = left ? `, and left ${left}` : "";
+    const decided = counted(before - left, "difference");
+    this.editor.inform(`Decided ${decided}${rest}. Undo takes this back.`);
   }
 
   /** @param {Change[]} changes */
@@ -274,7 +275,9 @@ export class Adjudication {
 
   /** Whether the curator has selected something, which then takes Enter and its labels' keys. */
   get #isByHand() {
-    const { linking, pieces, mark } = this.editor.selection;
+    const { store, selection } = this.editor;
+    const { linking, pieces, mark, isOnToken, cursor } = selection;
+    if (isOnToken && store.passage.tokens[cursor][0] !== this.current?.start) return true;
     return !!(linking || pieces.length || (mark && mark.key !== this.#placed));
   }
 
@@ -302,7 +305,9 @@ export class Adjudication {
     const { keyed } = selection;
     if (part("rest-list").matches(":popover-open")) return this.#onMenuKey(name);
     const version = this.keys.indexOf(name);
-    const isLabel = keyed && (keyed.kind === "chain" || labelForKey(store.choices(keyed), event));
+    const isLabel =
+      keyed &&
+      (keyed.kind === "chain" || keyed.free_text || labelForKey(store.choices(keyed), event));
     if (this.#isByHand && (name === "Enter" || (version >= 0 && isLabel))) return false;
     const key = name === " " && event.shiftKey ? "Shift+ " : name;
     const command = version >= 0 ? () => this.take(version) : this.#commands[key];
