@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_save
 
 
 class AnalysisConfig(AppConfig):
@@ -6,11 +7,15 @@ class AnalysisConfig(AppConfig):
 
     def ready(self) -> None:
         # These import models, which cannot be loaded before now.
-        from analysis.archiving import archive_models, restore_models
+        from analysis import archiving
+        from analysis.dashboard.targets import drop_orphans
         from analysis.runs.rules import labels_of_rules
         from annotator.archives.layout import files_arrived, files_wanted
         from annotator.schemes.usage import rules_wanted
 
         rules_wanted.connect(labels_of_rules)
-        files_wanted.connect(archive_models)
-        files_arrived.connect(restore_models)
+        files_wanted.connect(archiving.archive_models)
+        files_wanted.connect(archiving.archive_targets)
+        files_arrived.connect(archiving.restore_models)
+        files_arrived.connect(archiving.restore_targets)
+        post_save.connect(drop_orphans, "annotator.PastScheme")

@@ -1,4 +1,4 @@
-"""The rules and model files in a project's archive. docs/exporting.md gives their layout."""
+"""Rules, model files and targets in a project's archive. docs/exporting.md gives their layout."""
 
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from analysis import learners
-from analysis.models import ModelVersion, StoredRule
+from analysis.dashboard import targets
+from analysis.models import ModelVersion, StoredRule, Target
 from analysis.runs.following import current_file
 from analysis.runs.rules import as_rule
 from annotator.archives.layout import Part
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from annotator.formats.base import OutputFile
 
 FILE = "models.json"
+# Only an archive of a project that has set any has this.
+TARGETS = "targets.json"
 
 
 class ArchivedRule(learners.Rule, forbid_unknown_fields=True, kw_only=True):
@@ -82,6 +85,26 @@ def restore_models(run: Run, archive: "Archive", authors: Mapping[str, Author], 
         # An earlier attempt may have stored them.
         StoredRule.objects.filter(project=run.project).delete()
         StoredRule.objects.bulk_create(rules)
+
+
+def archive_targets(project: Project, **_: Any) -> Iterator["OutputFile"]:
+    layers = project.scheme.by_id
+    rows = Target.objects.filter(project=project, layer__in=layers).order_by("layer")
+    if values := {layers[row.layer].name: row.value for row in rows}:
+        yield TARGETS, [msgspec.json.format(msgspec.json.encode(values))]
+
+
+def restore_targets(run: Run, archive: "Archive", **_: Any) -> None:
+    try:
+        values = archive.json(TARGETS, dict[str, targets.Value])
+    except InputError as error:
+        # A fault is placed in the file, and its absence in the archive.
+        if error.place == archive.place(TARGETS):
+            raise
+        return
+    with located(archive.place(TARGETS)), run.transaction():
+        for name, value in values.items():
+            targets.set_target(run.project, run.project.scheme.layer(name), value)
 
 
 def _stored_rule(rule: ArchivedRule, project: Project) -> StoredRule:

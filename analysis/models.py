@@ -30,3 +30,22 @@ class ModelVersion(models.Model):
 
     def __str__(self) -> str:
         return str(self.author)
+
+
+class Target(models.Model):
+    """The agreement that a project aims at on a layer, where a manager has set it.
+
+    It is kept apart from the scheme, whose every change annotators have to load.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    layer = models.PositiveIntegerField()
+    value = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "layer"], name="one_target_a_layer")
+        ]
+
+    def __str__(self) -> str:
+        return f"the target of layer {self.layer} in {self.project}"

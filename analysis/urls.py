@@ -1,5 +1,7 @@
 from django.urls import include, path
 
+from analysis.aggregating import api as aggregating_api
+from analysis.aggregating import views as aggregating
 from analysis.dashboard import api as dashboard_api
 from analysis.dashboard import views as dashboard
 from analysis.runs import api as runs_api
@@ -7,7 +9,16 @@ from analysis.runs import views as runs
 
 project_pages = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
-    path("dashboard/layers/<id:layer_id>/", dashboard.layer_section, name="dashboard-layer"),
+    path("dashboard/filters/", dashboard.filter_choices, name="dashboard-filters"),
+    path("dashboard/report/", dashboard.report, name="report"),
+    path("dashboard/rounds/", dashboard.round_list, name="rounds"),
+    path("dashboard/layers/<id:layer_id>/", dashboard.layer_page, name="dashboard-layer"),
+    path(
+        "dashboard/layers/<id:layer_id>/summary/", dashboard.layer_summary, name="dashboard-summary"
+    ),
+    path("dashboard/layers/<id:layer_id>/cases/", dashboard.case_list, name="dashboard-cases"),
+    path("dashboard/layers/<id:layer_id>/target/", dashboard.set_target, name="target"),
+    path("aggregate/", aggregating.aggregate, name="aggregate"),
     path("models/", runs.models_page, name="models"),
     path("models/<id:author_id>/suggesting/", runs.set_suggesting, name="suggesting"),
     path("models/<id:author_id>/file/", runs.model_file, name="model-file"),
@@ -16,9 +27,16 @@ project_pages = [
 ]
 project_calls = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),
+    path("agreement/trends/", dashboard_api.agreement_trends, name="api-trends"),
+    path("agreement/cases/", dashboard_api.agreement_cases, name="api-cases"),
+    path("agreement/report/", dashboard_api.agreement_report, name="api-report"),
+    path("targets/", dashboard_api.layer_targets, name="api-targets"),
+    path("rounds/", dashboard_api.round_list, name="api-rounds"),
     path("scores/", dashboard_api.scores, name="api-scores"),
     path("progress/", dashboard_api.progress, name="api-progress"),
     path("progress/people/", dashboard_api.people_progress, name="api-people-progress"),
+    path("aggregation/", aggregating_api.aggregation, name="api-aggregation"),
+    path("aggregation/distributions/", aggregating_api.distributions, name="api-distributions"),
     path("runs/hmm/", runs_api.train, name="api-train"),
     path("runs/<slug:kind>/", runs_api.start_run, name="api-run"),
     path("models/", runs_api.models, name="api-models"),
@@ -28,6 +46,7 @@ project_calls = [
     path("rules/<id:rule_id>/", runs_api.rule, name="api-rule"),
 ]
 urlpatterns = [
+    path("", include("analysis.adjudication.urls")),
     path("projects/<id:project_id>/", include(project_pages)),
     path("api/v1/projects/<id:project_id>/", include(project_calls)),
 ]

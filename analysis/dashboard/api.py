@@ -1,24 +1,49 @@
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, TypeVar
 
 import msgspec
+from django.http import FileResponse
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analysis.dashboard import reports
-from analysis.measures import Agreement, Score
+from analysis import measures
+from analysis.dashboard import reports, targets
+from analysis.dashboard.cases import Case, Cases, WhichCases
+from analysis.dashboard.downloads import WhichReport, report_file
+from analysis.dashboard.filters import HELP, Filters, Selection
+from analysis.dashboard.trends import Trends, trends
+from analysis.publishing.targets import Verdict
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer, choose_layer
+from annotator.documents import rounds
 from annotator.models import Project, Role
-from annotator.rest import Page, describe, paged, parsed, query
+from annotator.rest import File, Page, body, describe, paged, parsed, query
 from annotator.rest.describing import variant
 from annotator.rest.errors import field_at_fault
 
-ModelScore: Any = variant("ModelScore", Score, model=str)
+ModelScore: Any = variant("ModelScore", measures.Score, model=str)
+LayerName = Annotated[str, msgspec.Meta(description="It may be left out if only one fits.")]
+Asked = TypeVar("Asked", bound=Filters)
 
 
-class WhichLayer(msgspec.Struct):
-    layer: Annotated[str, msgspec.Meta(description="It may be left out if only one fits.")] = ""
+class WhichLayer(Filters, kw_only=True):
+    layer: LayerName = ""
+
+
+class WhichLayersCases(WhichCases, kw_only=True):
+    layer: LayerName = ""
+
+
+class Agreement(measures.Agreement):
+    # The headline measure is set against this.
+    target: float
+    verdict: Verdict | None
+    rough: bool
+    left_out: reports.LeftOut
+
+
+class LayerTarget(targets.Aim):
+    layer: LayerName = ""
 
 
 class PersonProgress(TypedDict):
@@ -27,21 +52,137 @@ class PersonProgress(TypedDict):
     open: int
 
 
-def _curated(request: Request, project_id: int) -> Project:
-    return access_project(request, project_id, Role.CURATOR).project
+class RoundName(msgspec.Struct):
+    name: str
 
 
-def _asked(request: Request, project_id: int) -> tuple[Project, Layer]:
-    project = _curated(request, project_id)
-    name = parsed(query(request), WhichLayer).layer
+class RoundSize(RoundName):
+    documents: int
+
+
+class Rounds(msgspec.Struct):
+    rounds: list[RoundSize]
+    waiting: int
+
+
+def _selected(request: Request, project_id: int, shape: type[Asked]) -> tuple[Selection, Asked]:
+    member = access_project(request, project_id, Role.CURATOR)
+    asked = parsed(query(request), shape)
+    return Selection(member, asked), asked
+
+
+def _layer(project: Project, name: str) -> Layer:
     with field_at_fault("layer"):
-        return project, choose_layer(reports.measurable_layers(project), name)
+        return choose_layer(project.scheme.layers, name)
 
 
-@describe("GET", "Measure agreement between people on a layer.", query=WhichLayer, reply=Agreement)
+def _asked(request: Request, project_id: int) -> tuple[Selection, Layer]:
+    selection, asked = _selected(request, project_id, WhichLayer)
+    return selection, _layer(selection.project, asked.layer)
+
+
+def _writing(request: Request, project_id: int) -> Project:
+    """Curators read, and managers write."""
+    role = Role.CURATOR if request.method == "GET" else Role.MANAGER
+    return access_project(request, project_id, role).project
+
+
+@describe(
+    "GET", f"Measure agreement between people on a layer. {HELP}", query=WhichLayer, reply=Agreement
+)
 @api_view(["GET"])
 def agreement(request: Request, project_id: int) -> Response:
-    return Response(reports.agreement(*_asked(request, project_id)))
+    selection, layer = _asked(request, project_id)
+    study, target = selection.study(layer), targets.target_of(selection.project, layer)
+    reading = targets.reading(study, study.names[0], target)
+    report = msgspec.structs.asdict(study.report())
+    left_out = reports.left_out(selection, study)
+    return Response(
+        Agreement(
+            **report, target=target, verdict=reading.verdict, rough=reading.rough, left_out=left_out
+        )
+    )
+
+
+@describe(
+    "GET",
+    f"Measure a layer's headline by round, over time, and blind against assisted. {HELP}",
+    query=WhichLayer,
+    reply=Trends,
+)
+@api_view(["GET"])
+def agreement_trends(request: Request, project_id: int) -> Response:
+    selection, layer = _asked(request, project_id)
+    target = targets.target_of(selection.project, layer)
+    return Response(trends(selection, selection.study(layer), target))
+
+
+@describe(
+    "GET",
+    "List the places where people differ, with each one's version. It counts as looking at their "
+    f"work on the documents in the reply. {HELP}",
+    query=WhichLayersCases,
+    reply=Page[Case],
+)
+@api_view(["GET"])
+def agreement_cases(request: Request, project_id: int) -> Response:
+    selection, asked = _selected(request, project_id, WhichLayersCases)
+    cases = Cases(selection, _layer(selection.project, asked.layer), asked)
+    return paged(request, cases.places, cases.read)
+
+
+@describe("GET", f"Download the report on agreement. {HELP}", query=WhichReport, reply=File)
+@api_view(["GET"])
+def agreement_report(request: Request, project_id: int) -> FileResponse:
+    return report_file(*_selected(request, project_id, WhichReport))
+
+
+@describe("GET", "List each layer's target for agreement.", reply=Page[LayerTarget])
+@describe(
+    "PATCH",
+    "Set a layer's target for agreement.",
+    body=LayerTarget,
+    reply=LayerTarget,
+    example={"layer": "entity", "value": 0.75},
+)
+@api_view(["GET", "PATCH"])
+def layer_targets(request: Request, project_id: int) -> Response:
+    project = _writing(request, project_id)
+    if request.method == "GET":
+        layers = project.scheme.layers
+        found = [LayerTarget(targets.target_of(project, one), one.name) for one in layers]
+        return paged(request, found, size=None)
+    asked = parsed(body(request), LayerTarget)
+    layer = _layer(project, asked.layer)
+    targets.set_target(project, layer, asked.value)
+    return Response(LayerTarget(asked.value, layer.name))
+
+
+@describe(
+    "GET",
+    "List the rounds, earliest first. Closing a round now would take in the `waiting` documents.",
+    reply=Rounds,
+)
+@describe(
+    "POST",
+    "Close a round. Every document that a person has finished, and that is in no round, joins it.",
+    body=RoundName,
+    reply=RoundSize,
+    status=201,
+)
+@describe("DELETE", "Reopen a round. Its documents are then in none.", query=RoundName)
+@api_view(["GET", "POST", "DELETE"])
+def round_list(request: Request, project_id: int) -> Response:
+    project = _writing(request, project_id)
+    if request.method == "GET":
+        sizes = [RoundSize(name, len(ids)) for name, ids in rounds.project_rounds(project).items()]
+        return Response(Rounds(sizes, len(rounds.waiting_for_a_round(project))))
+    name = parsed(body(request) if request.method == "POST" else query(request), RoundName).name
+    with field_at_fault("name"):
+        if request.method == "POST":
+            return Response(RoundSize(name.strip(), rounds.close_round(project, name)), 201)
+        rounds.reopen_round(project, name)
+    return Response(status=204)
 
 
 @describe(
@@ -62,22 +203,25 @@ def scores(request: Request, project_id: int) -> Response:
     "Count a project's progress. Of its `documents`, some are `complete` (finished by as many "
     "people as the overlap asks), some only `begun`, and some have finished `gold`. `finished` "
     "counts annotation sets, out of those `needed`.",
+    query=Filters,
     reply=reports.Progress,
 )
 @api_view(["GET"])
 def progress(request: Request, project_id: int) -> Response:
-    return Response(reports.progress(_curated(request, project_id)))
+    return Response(reports.progress(_selected(request, project_id, Filters)[0]))
 
 
 @describe(
     "GET",
     "Count each person's finished and open documents. Busiest first.",
+    query=Filters,
     reply=Page[PersonProgress],
 )
 @api_view(["GET"])
 def people_progress(request: Request, project_id: int) -> Response:
+    selection, _ = _selected(request, project_id, Filters)
     rows = [
         PersonProgress(author=str(person), finished=finished, open=held)
-        for person, finished, held in reports.people_progress(_curated(request, project_id))
+        for person, finished, held in reports.people_progress(selection)
     ]
     return paged(request, rows)

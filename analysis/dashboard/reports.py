@@ -1,15 +1,23 @@
 """Load what each report needs of a project, and no more, and hand it to the measures."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from msgspec import Struct, structs
 
 from analysis import measures
+from analysis.dashboard.filters import Selection
 from analysis.loading import load_answers
+from analysis.measures.answers import MISSING
 from annotator.corpus.authors import GOLD
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import project_authors, project_documents
-from annotator.models import Answer, Author, Project, StoredSet
+from annotator.documents.reading import project_authors
+from annotator.models import Answer, Author
+from annotator.work.queue import complete_gold
+
+MOST_OVERLAPS = 6
 
 
 @dataclass
@@ -33,58 +41,120 @@ class Progress:
         return self.documents - self.complete - self.begun
 
 
-def progress(project: Project) -> Progress:
-    authors = project_authors(project)
-    by_people = StoredSet.objects.filter(author__in=authors.filter(kind="person"), skipped=False)
+class LeftOut(Struct):
+    """Work on a layer that agreement does not count."""
+
+    # Annotation sets that are begun and do not have this layer finished, and that were skipped.
+    unfinished: int
+    skipped: int
+    # Finished answers that nobody else's can be compared with.
+    single_finisher: int
+    # Answers that were finished after their author had seen other work.
+    not_independent: int
+
+    @property
+    def any(self) -> bool:
+        return any(structs.astuple(self))
+
+
+class Corpus(NamedTuple):
+    """The finished work on a layer, whether compared or not."""
+
+    documents: int
+    answers: int
+    annotations: int
+    # Only where the layer has a use for them.
+    tokens: int
+    # How many documents so many people have finished.
+    by_finishers: list[tuple[str, int]]
+
+    @property
+    def per_answer(self) -> float:
+        return self.annotations / self.answers
+
+
+def progress(selection: Selection) -> Progress:
+    project = selection.project
+    by_people = selection.sets().filter(skipped=False)
     per_document = by_people.values("document").annotate(done=Count("pk", Q(finished=True)))
     finishers = list(per_document.values_list("done", flat=True))
-    documents = project_documents(project).count()
+    documents = selection.documents.count()
     complete = sum(done >= project.overlap for done in finishers)
+    gold = complete_gold(project_authors(project).get(kind=GOLD))
     return Progress(
         documents=documents,
         complete=complete,
         begun=len(finishers) - complete,
-        gold=StoredSet.objects.filter(author__in=authors.filter(kind=GOLD), finished=True).count(),
+        gold=gold.filter(document__in=selection.documents).count(),
         finished=sum(min(done, project.overlap) for done in finishers),
         needed=documents * project.overlap,
     )
 
 
-def people_progress(project: Project) -> list[tuple[Author, int, int]]:
+def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
     """Each annotator with their finished and open documents, busiest first."""
-    people = project_authors(project).filter(kind="person")
-    sets = StoredSet.objects.filter(author__in=people, skipped=False).values_list(
-        "author", "finished"
-    )
+    sets = selection.sets().filter(skipped=False).values_list("author", "finished")
     counts = {(pk, finished): total for pk, finished, total in sets.annotate(Count("pk"))}
-    rows = [(one, counts.get((one.pk, True), 0), counts.get((one.pk, False), 0)) for one in people]
+    rows = [
+        (one, counts.get((one.pk, True), 0), counts.get((one.pk, False), 0))
+        for one in selection.people
+    ]
     at_work = [row for row in rows if row[1] or row[2] or row[0].role == "annotator"]
     return sorted(at_work, key=lambda row: (-row[1], row[0].name))
 
 
-def measurable_layers(project: Project) -> list[Layer]:
-    return list(project.scheme.layers)
+def left_out(selection: Selection, study: measures.Study) -> LeftOut:
+    sets, counted = selection.sets(), len(study.answers.counts)
+    frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
+    dependent = frozen.filter(set__in=sets, independent=Answer.NOT_INDEPENDENT).count()
+    # A frozen answer is counted, or dependent, whatever became of its set.
+    is_frozen = Exists(frozen.filter(set=OuterRef("pk")))
+    skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
+    return LeftOut(
+        unfinished=max(sets.count() - counted - dependent - skipped, 0),
+        skipped=skipped,
+        single_finisher=counted - len(study.shared.counts),
+        not_independent=dependent,
+    )
 
 
-def agreement(project: Project, layer: Layer) -> measures.Agreement:
-    return measures.study(load_answers(project, layer, tokens=True)).report()
+def corpus(answers: measures.Answers) -> Corpus:
+    if answers.layer.kind == "token":
+        tokens, annotations = (
+            answers.counts[answers.first_answer],
+            int((answers.label > MISSING).sum()),
+        )
+    else:
+        tokens, annotations = (answers.in_tokens or answers).lengths, len(answers.label)
+    return Corpus(
+        len(answers.documents),
+        len(answers.counts),
+        annotations,
+        int(tokens.sum()),
+        _overlap(Counter(answers.finishers.tolist())),
+    )
 
 
-def dependent_answers(project: Project, layer: Layer) -> int:
-    """How many finished answers agreement leaves out, as their author had seen others first."""
-    people = project_authors(project).filter(kind="person")
-    return _answers(layer, people).filter(independent=Answer.NOT_INDEPENDENT).count()
+def _overlap(documents: Counter[int]) -> list[tuple[str, int]]:
+    numbers = sorted(documents)
+    rows = [("1 person" if n == 1 else f"{n:,} people", documents[n]) for n in numbers]
+    if len(rows) <= MOST_OVERLAPS:
+        return rows
+    last = MOST_OVERLAPS - 1
+    more = sum(count for _, count in rows[last:])
+    return [*rows[:last], (f"{numbers[last]:,} to {numbers[-1]:,} people", more)]
 
 
-def model_scores(project: Project, layer: Layer) -> list[tuple[Author, measures.Score]]:
+def model_scores(selection: Selection, layer: Layer) -> list[tuple[Author, measures.Score]]:
     """Each model's score against gold, newest model first."""
+    project = selection.project
     authors = project_authors(project)
     has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
     gold = authors.get(kind=GOLD)
 
     def score(model: Author) -> measures.Score:
         with_gold = _answers(layer, authors.filter(kind=GOLD)).values("set__document")
-        documents = project_documents(project).filter(pk__in=with_gold)
+        documents = selection.documents.filter(pk__in=with_gold)
         return measures.score_answers(
             load_answers(project, layer, authors=[gold, model], documents=documents)
         )

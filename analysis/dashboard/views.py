@@ -1,59 +1,231 @@
-from django.http import Http404, HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
 
-from analysis.dashboard import reports
+from django.contrib import messages
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    QueryDict,
+)
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from analysis.dashboard import reports, targets
+from analysis.dashboard.cases import Cases, WhichCases
+from analysis.dashboard.downloads import WhichReport, report_file
+from analysis.dashboard.filters import (
+    SPLIT_NAMES,
+    Filters,
+    Selection,
+    common_metadata,
+    people_by_name,
+)
+from analysis.dashboard.headline import headline
+from analysis.dashboard.listing import LayerQuery
+from analysis.dashboard.matrix import two_people
+from analysis.dashboard.page import LayerPage, nothing_on
 from analysis.learners import can_learn
-from analysis.measures import REASONS
+from analysis.measures.wording import kinds_of_disagreement
 from annotator.access import access_project
+from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
+from annotator.documents import rounds
+from annotator.documents.reading import project_documents
 from annotator.models import Author, Role
 from annotator.pages import page_of, project_page
+from annotator.rest import parsed
+from annotator.wording import counted
 
 PEOPLE_PER_PAGE = 8
-PAIRS_PER_PAGE = 10
+CASES_PER_PAGE = 20
+# More people than this are chosen by typing their names.
+MOST_TICKED = 12
+
+Asked = TypeVar("Asked", bound=Filters)
+View = Callable[..., HttpResponseBase]
 
 
-@require_safe
-def dashboard(request: HttpRequest, project_id: int) -> HttpResponse:
-    member = access_project(request, project_id, Role.CURATOR)
-    project = member.project
-    people = reports.people_progress(project)
-    return project_page(
+def _filtered(view: View) -> View:
+    """A curator's page, given the member. A filter that it cannot apply is shown in its place."""
+
+    @require_safe
+    @wraps(view)
+    def checked(request: HttpRequest, project_id: int, **ids: int) -> HttpResponseBase:
+        member = access_project(request, project_id, Role.CURATOR)
+        try:
+            return view(request, member, **ids)
+        except InputError as error:
+            page = _page(request, member, "refused.html", _filters(request), error=error)
+            page.status_code = 400
+            return page
+
+    return checked
+
+
+@_filtered
+def dashboard(request: HttpRequest, member: Author) -> HttpResponse:
+    selection = Selection(member, _asked(request, Filters, "page"))
+    people = reports.people_progress(selection)
+    return _page(
         request,
         member,
-        "dashboard/dashboard.html",
-        tab="dashboard",
-        progress=reports.progress(project),
+        "dashboard.html",
+        selection.filters,
+        progress=reports.progress(selection),
         people=page_of(request, people, PEOPLE_PER_PAGE),
         most_finished=people[0][1] if people else 0,
-        layers=reports.measurable_layers(project),
     )
 
 
-@require_safe
-def layer_section(request: HttpRequest, project_id: int, layer_id: int) -> HttpResponse:
+@_filtered
+def layer_summary(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
     """One layer's part of the dashboard. Each loads apart, so that none waits for another."""
-    member = access_project(request, project_id, Role.CURATOR)
-    layer = _layer(member, layer_id)
-    agreement = reports.agreement(member.project, layer)
-    pairs = sorted(agreement.pairs, key=lambda pair: -pair.documents)
-    return project_page(
+    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    target = targets.target_of(member.project, layer)
+    return _page(
         request,
         member,
-        "dashboard/layer.html",
+        "summary.html",
+        selection.filters,
         layer=layer,
+        target=target,
+        headline=headline(selection.study(layer), target),
         learnable=can_learn(layer),
-        agreement=agreement,
-        headline=next(iter(agreement.measures.items())),
-        reasons={REASONS[one.undefined] for one in agreement.measures.values() if one.undefined},
-        dependent=reports.dependent_answers(member.project, layer),
-        pairs=page_of(request, pairs, PAIRS_PER_PAGE),
-        scores=reports.model_scores(member.project, layer),
+        scores=reports.model_scores(selection, layer),
     )
+
+
+@vary_on_headers("HX-Request")
+@_filtered
+def layer_page(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
+    layer, asked = _layer(member, layer_id), _asked(request, LayerQuery)
+    whole = not (asked.part and "HX-Request" in request.headers)
+    parts = LayerPage(Selection(member, asked), layer, asked, whole=whole)
+    template = "layer.html" if whole else f"parts/{asked.part}.html"
+    return _page(request, member, template, asked, layer=layer, parts=parts, target=parts.target)
+
+
+@_filtered
+def case_list(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
+    layer, asked = _layer(member, layer_id), _asked(request, WhichCases, "page")
+    cases = Cases(Selection(member, asked), layer, asked)
+    page = page_of(request, cases.places, CASES_PER_PAGE)
+    return _page(
+        request,
+        member,
+        "cases.html",
+        asked,
+        layer=layer,
+        cases=cases,
+        page=page,
+        rows=cases.read(list(page)),
+        kinds=kinds_of_disagreement(layer),
+        nothing=nothing_on(layer),
+        two_people=two_people(cases.study),
+        symmetric={label.name for label in layer.labels if label.symmetric},
+    )
+
+
+@_filtered
+def report(request: HttpRequest, member: Author) -> FileResponse:
+    asked = _asked(request, WhichReport)
+    return report_file(Selection(member, asked), asked)
+
+
+@_filtered
+def filter_choices(request: HttpRequest, member: Author) -> HttpResponse:
+    """The inside of the filters' form, which loads when it is opened."""
+    project, filters = member.project, _filters(request)
+    people, chosen = people_by_name(project), [*filters.person, *filters.without]
+    is_crowd = len(people) > MOST_TICKED
+    used = {one or SPLIT_NAMES[-1] for (one,) in project_documents(project).values_list("split")}
+    splits = [one for one in SPLIT_NAMES if one in used and len(used) > 1]
+    return _page(
+        request,
+        member,
+        "filter_choices.html",
+        filters,
+        people=dict.fromkeys(chosen if is_crowd else [*people, *chosen]),
+        crowd=people if is_crowd else (),
+        rounds=dict.fromkeys([*rounds.project_rounds(project), *filters.round]),
+        splits=dict.fromkeys([*splits, *filters.split]),
+        metadata=common_metadata(project),
+    )
+
+
+@require_POST
+def set_target(request: HttpRequest, project_id: int, layer_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.MANAGER)
+    layer = _layer(member, layer_id)
+    try:
+        value = parsed({"value": request.POST.get("value")}, targets.Aim).value
+        targets.set_target(member.project, layer, value)
+    except InputError:
+        messages.error(request, "A target is a number above 0 and at most 1, such as 0.8.")
+    if "on_dashboard" in request.POST:
+        url = reverse("dashboard", args=[project_id])
+        return redirect(f"{url}{_filters(request).query()}#layer-{layer_id}")
+    url = reverse("dashboard-layer", args=[project_id, layer_id])
+    return redirect(url + _filters(request).query())
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def round_list(request: HttpRequest, project_id: int) -> HttpResponse:
+    member = access_project(request, project_id, Role.MANAGER)
+    project, refusal = member.project, ""
+    if request.method == "POST":
+        try:
+            if (name := request.POST.get("reopen")) is not None:
+                done = f"Took {counted(rounds.reopen_round(project, name), 'document')} out of"
+            else:
+                name = request.POST.get("name", "")
+                done = f"Put {counted(rounds.close_round(project, name), 'document')} in"
+            messages.success(request, f"{done} “{name.strip()}”.")
+            return redirect("rounds", project_id)
+        except InputError as error:
+            refusal = error.cause
+    sizes = [(name, len(ids)) for name, ids in rounds.project_rounds(project).items()]
+    return _page(
+        request,
+        member,
+        "rounds.html",
+        Filters(),
+        page=page_of(request, sizes),
+        waiting=len(rounds.waiting_for_a_round(project)),
+        refusal=refusal,
+    )
+
+
+def _page(
+    request: HttpRequest, member: Author, template: str, filters: Filters, **context: Any
+) -> HttpResponse:
+    return project_page(
+        request, member, f"dashboard/{template}", tab="dashboard", filters=filters, **context
+    )
+
+
+def _asked(request: HttpRequest, shape: type[Asked], *read_elsewhere: str) -> Asked:
+    given = QueryDict(mutable=True)
+    for name, values in request.GET.lists():
+        # The filters' form sends its empty boxes too.
+        kept = list(filter(None, values)) if name in Filters.__struct_fields__ else values
+        if kept and name not in read_elsewhere:
+            given.setlist(name, kept)
+    return parsed(given, shape)
+
+
+def _filters(request: HttpRequest) -> Filters:
+    """The filters alone, whatever else the address holds."""
+    return _asked(request, Filters, *request.GET.keys() - Filters.__struct_fields__)
 
 
 def _layer(member: Author, layer_id: int) -> Layer:
-    for layer in reports.measurable_layers(member.project):
-        if layer.id == layer_id:
-            return layer
-    raise Http404
+    if (layer := member.project.scheme.by_id.get(layer_id)) is None:
+        raise Http404
+    return layer

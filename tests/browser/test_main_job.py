@@ -151,7 +151,6 @@ def test_the_main_job(command, new_page, tmp_path):
 
         kappa = cohen_kappa_score(*(" ".join(tags).split() for tags in TAGS.values()))
         expect(figure("pos", ".headline")).to_have_text(f"{kappa:.3f}")
-        expect(figure("pos", ".pairs [data-measure=cohen_kappa]")).to_have_text(f"{kappa:.3f}")
         # Each marked five spans and they share four. Of three relations, two are a match.
         expect(figure("entity", ".headline")).to_have_text("0.800")
         expect(figure("relation", ".headline")).to_have_text("0.667")

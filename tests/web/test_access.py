@@ -20,7 +20,13 @@ NEEDS = {
         project next scheme editor give-back earlier later guidelines api-guidelines
         api-project api-next api-document api-edits api-finish api-skip api-history layer
         export-scheme api-scheme api-work api-give-back""",
-    "curator": """sent-back withdraw api-sent-back api-send-back
+    "curator": """adjudication adjudicated adjudicate adjudicate-next accept-unanimous
+        api-adjudication api-adjudicated api-adjudicate api-adjudicate-next api-accept-unanimous
+        api-decide api-adjudicate-send-back
+        aggregate api-aggregation api-distributions
+        sent-back withdraw api-sent-back api-send-back
+        dashboard-summary dashboard-cases dashboard-filters report api-trends api-cases api-report
+        api-targets api-rounds
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",
@@ -31,7 +37,7 @@ NEEDS = {
         api-members api-imports api-export api-job api-run api-scheme-action import-scheme
         new-layer edit-layer label label-list attribute scheme-action api-member api-accounts
         api-jobs api-cancel-job api-train api-models api-model api-model-file api-rules
-        api-rule""",
+        api-rule target rounds""",
 }
 RANKS = list(NEEDS)
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")

@@ -106,6 +106,7 @@ EQUAL = {
     "LoggedEdit": "key revision tokens_version at",
     "StoredRule": "kind pattern ignore_case",
     "ModelVersion": "family description file",
+    "Target": "value",
 }
 BY_NAME = {
     "Project": "scheme_json",
@@ -119,6 +120,7 @@ BY_NAME = {
     "LoggedEdit": "set edit undo user username",
     "StoredRule": "project layer label",
     "ModelVersion": "author layer label_ids",
+    "Target": "project layer",
 }
 LEFT_OUT = {
     "Project": "scheme_version demo whole",
@@ -145,6 +147,7 @@ def test_every_column_is_carried_or_listed_as_left_out(api, source):
 
     # What was seen of a layer that has since been removed does not travel.
     Sighting.objects.exclude(layer__in=Project.objects.get().scheme.by_id).delete()
+    api["admin"].call("PATCH", f"projects/{source}/targets/", '{"layer": "entity", "value": 0.7}')
     archive = make_archive(api["admin"], source)
     before = {table: rows(table) for table in tables}
     imported(api["admin"], archive, *AS_THEMSELVES)

@@ -1,0 +1,111 @@
+"""The places behind a number, each in its context and with everyone's version."""
+
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+import numpy as np
+from django.urls import reverse
+from msgspec import Meta, Struct
+
+from analysis.dashboard import versions
+from analysis.dashboard.excerpts import Excerpt
+from analysis.dashboard.filters import Filters, Selection, people_by_name
+from analysis.measures.wording import kinds_of_disagreement
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.scheme import Layer
+from annotator.documents.reading import project_documents, read_documents
+from annotator.documents.rows import TEXT_COLUMNS
+from annotator.rest.errors import BadFields, field_at_fault
+from annotator.search.seeing import note_shown
+
+_SIDE = Meta(description="With the other, a cell of the confusions. Empty is nothing marked.")
+
+
+class WhichCases(Filters, kw_only=True):
+    """With neither a kind nor a cell, the cases are the disagreements."""
+
+    kind: Literal["agreed", "missed", "boundary", "label"] | None = None
+    first: Annotated[str, _SIDE] | None = None
+    second: Annotated[str, _SIDE] | None = None
+    label: Annotated[str, Meta(description="Only those where someone gave this label.")] = ""
+    by: Annotated[str, Meta(description="Only this person against the others.")] = ""
+
+    @property
+    def cell(self) -> tuple[str | None, str | None] | None:
+        return None if self.first is None else (self.first or None, self.second or None)
+
+    def question(self) -> dict[str, str]:
+        cell = {"first": self.first or "", "second": self.second or ""} if self.cell else {}
+        others = {"kind": self.kind, "label": self.label, "by": self.by}
+        return cell | {name: value for name, value in others.items() if value}
+
+
+class Case(Struct):
+    document: int
+    name: str
+    start: int
+    end: int
+    # How many pairs of people fit the question here. Over all the cases they sum to its figure.
+    comparisons: int
+    context: Excerpt
+    versions: list[versions.Version]
+    url: str
+    adjudicate_url: str
+
+    @property
+    def spot(self) -> str:
+        """What follows the editor's address, to open it at this place."""
+        return "".join(self.url.partition("#")[1:])
+
+
+class Cases:
+    """A list to page through. Only the cases on a page are read, and noted as seen."""
+
+    def __init__(self, selection: Selection, layer: Layer, asked: WhichCases) -> None:
+        _check(selection, layer, asked)
+        self._selection, self._layer, self._asked = selection, layer, asked
+        self.study = selection.study(layer, tokens=False)
+        self._found = self.study.cases(asked.kind or "", asked.cell, asked.label, asked.by)
+        self.places = range(len(self._found.documents))
+        self.comparisons = int(self._found.pairs.sum())
+        self.documents = len(np.unique(self._found.documents))
+
+    def read(self, places: list[int]) -> list[Case]:
+        project, layer = self._selection.project, self._layer
+        rows = list(zip(*(column[places].tolist() for column in self._found), strict=True))
+        ids = sorted({row[0] for row in rows})
+        note_shown(self._selection.member, ids, layer)
+        stored = project_documents(project).filter(pk__in=ids)
+        read = read_documents(project, documents=stored, authors=[], columns=TEXT_COLUMNS)
+        documents = dict(zip(ids, read, strict=True))
+        on_page = self.study.shared.only(self.study.shared.on(ids))
+        cases = []
+        for pk, start, end, comparisons in rows:
+            answers = on_page.only(on_page.on([pk]))
+            try:
+                start, end, context, found = versions.place(answers, documents[pk], start, end)
+            except IndexError:
+                raise InputError(
+                    "tokens were merged while they were being read: try again"
+                ) from None
+            for version in found:
+                version.authors.sort(key=lambda name: name != self._asked.by)
+            spot = f"#{start}-{end}/{quote(layer.name, safe='')}" * (layer.kind != "document")
+            urls = [reverse(page, args=[pk]) + spot for page in ("editor", "adjudicate")]
+            name = documents[pk].name
+            cases.append(Case(pk, name, start, end, comparisons, context, found, *urls))
+        return cases
+
+
+def _check(selection: Selection, layer: Layer, asked: WhichCases) -> None:
+    if (asked.first is None) != (asked.second is None):
+        missing = "first" if asked.first is None else "second"
+        raise BadFields({missing: ["A cell needs both first and second."]})
+    if asked.kind not in (None, "agreed", *(kinds := kinds_of_disagreement(layer))):
+        raise BadFields({"kind": [f"This layer's disagreements are: {listing(kinds)}."]})
+    for field in ("first", "second", "label"):
+        if (name := getattr(asked, field)) and not layer.free_text:
+            with field_at_fault(field):
+                layer.label(name)
+    if asked.by and asked.by not in people_by_name(selection.project):
+        raise BadFields({"by": [f"There is no person {asked.by!r}."]})

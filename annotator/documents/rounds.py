@@ -1,0 +1,81 @@
+"""Rounds of work. A document's round is its metadata field `round`, so every file can carry it."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from django.db import transaction
+
+from annotator.corpus.errors import InputError, listing
+from annotator.corpus.limits import check_name
+from annotator.corpus.metadata import ROUND, round_name, rounds_in_order
+from annotator.documents.reading import DOCUMENTS_PER_QUERY, project_authors, project_documents
+from annotator.models import Project, StoredDocument, StoredSet
+
+
+class _Meta(msgspec.Struct, gc=False):
+    round: Any = None
+
+
+_decode = msgspec.json.Decoder(_Meta).decode
+
+
+def project_rounds(project: Project) -> dict[str, list[int]]:
+    """The ids of each round's documents. The earliest round comes first."""
+    rounds = defaultdict(list)
+    rows = project_documents(project).exclude(meta=None).order_by("pk").values_list("pk", "meta")
+    for pk, meta in rows.iterator():
+        if name := _round_of(meta):
+            rounds[name].append(pk)
+    return {name: rounds[name] for name in rounds_in_order(rounds)}
+
+
+def waiting_for_a_round(project: Project) -> list[int]:
+    """The documents that a person has finished, and that are in no round."""
+    people = project_authors(project).filter(kind="person")
+    finished = StoredSet.objects.filter(author__in=people, finished=True).values("document")
+    rows = project_documents(project).filter(pk__in=finished).values_list("pk", "meta")
+    return [pk for pk, meta in rows.iterator() if not _round_of(meta)]
+
+
+def close_round(project: Project, name: str) -> int:
+    """Put the waiting documents in a new round, and return how many they were."""
+    name = name.strip()
+    check_name(name, "the round's name")
+    # Adding to a round would leave no way to take back just this.
+    if name in project_rounds(project):
+        raise InputError(f"there is already a round {name!r}: choose another name")
+    if not (waiting := waiting_for_a_round(project)):
+        raise InputError("nobody has finished a document that is not in a round yet")
+    return _rewrite(waiting, "", lambda meta: meta | {ROUND: name})
+
+
+def reopen_round(project: Project, name: str) -> int:
+    """Take its documents out of a round, and return how many they were."""
+    ids = documents_of(project_rounds(project), name)
+    return _rewrite(ids, name, lambda meta: {key: meta[key] for key in meta if key != ROUND})
+
+
+def documents_of(rounds: dict[str, list[int]], name: str) -> list[int]:
+    if name not in rounds:
+        raise InputError(f"there is no round {name!r} (the rounds: {listing(rounds)})")
+    return rounds[name]
+
+
+def _round_of(meta: Any) -> str:
+    return round_name(_decode(meta).round) if meta else ""
+
+
+def _rewrite(ids: list[int], now: str, change: Callable[[dict[str, Any]], dict[str, Any]]) -> int:
+    """Change the metadata of those whose round is `now`, a few at a time, so that saves go on."""
+    changed = 0
+    for first in range(0, len(ids), DOCUMENTS_PER_QUERY):
+        rows = StoredDocument.with_staged.filter(pk__in=ids[first : first + DOCUMENTS_PER_QUERY])
+        with transaction.atomic():
+            for pk, old in list(rows.values_list("pk", "meta")):
+                if _round_of(old) == now:
+                    meta = change(msgspec.json.decode(old) if old else {})
+                    unchanged = StoredDocument.with_staged.filter(pk=pk, meta=old)
+                    changed += unchanged.update(meta=msgspec.json.encode(meta) if meta else None)
+    return changed
