@@ -16,20 +16,17 @@ from annotator.imports.uploads import store_upload
 from annotator.jobs.running import run_job
 from annotator.models import Job, Project
 from annotator.projects.actions import create_project
-from spanwise.demo.simulation import simulate
+from spanwise.demo.history import ANNOTATORS, add_circumstances, add_work
 
 NAMES = {
     "arguments": "Demo: arguments",
     "penn": "Demo: parts of speech",
     "entities": "Demo: people and places",
 }
-ORIGIN = "The texts are fiction, gold is model-labelled, and the annotators are simulated."
-# Each one's rate of slips, and the share of the documents that they have done.
-ANNOTATORS = {
-    "simulated-careful": (0.04, 0.9),
-    "simulated-steady": (0.08, 0.75),
-    "simulated-hasty": (0.15, 0.6),
-}
+ORIGIN = (
+    "The texts are fiction, gold is model-labelled, and the annotators and their history are "
+    "simulated."
+)
 MONTHS = "January|February|March|April|May|June|July|August|September|October|November|December"
 RULES = [
     ("DATE", "regex", rf"\b(\d{{1,2}} )?({MONTHS})( \d{{4}})?\b|\b(19|20)\d\d\b"),
@@ -57,6 +54,8 @@ def add_demo() -> None:
             project=project, layer=entity.id, label=entity.ids[label], kind=kind, pattern=pattern
         )
     _run(start_rules(project, entity))
+    for project in projects.values():
+        add_circumstances(project)
 
 
 def _labelled_project(preset: str) -> Project:
@@ -69,9 +68,7 @@ def _labelled_project(preset: str) -> Project:
     documents = read_corpus([Path(__file__).parent / "texts" / f"{preset}.jsonl"]).documents
     # A model suggests only outside its training documents, so the visitor starts outside them.
     documents.sort(key=lambda document: document.split == "train")
-    for author, (error_rate, share) in ANNOTATORS.items():
-        for document in documents[: round(share * len(documents))]:
-            document.annotations.append(simulate(document, scheme, author, error_rate))
+    add_work(documents, scheme)
     content = BytesIO()
     write_stream("jsonl", scheme, documents, content)
     file, name = store_upload([SimpleUploadedFile(f"{preset}.jsonl", content.getvalue())])

@@ -122,6 +122,17 @@ def test_the_demo_has_something_on_every_page_and_is_added_once(tmp_path):
             assert 0.5 < agreement["measures"]["krippendorff_alpha"]["value"] < 1
             assert all(pair["a"].startswith("simulated") for pair in agreement["pairs"])
             assert admin.get(f"{path}/scores/?layer={layer}")["results"][0]["documents"] >= 10
+            trends = admin.get(f"{path}/agreement/trends/?layer={layer}")
+            readings = trends["rounds"] + trends["batches"] + trends["suggestions"]
+            assert len(readings) >= 6
+            assert all(one["verdict"] for one in readings)
+            by_round = [one["figure"]["value"] for one in trends["rounds"]]
+            assert by_round == sorted(by_round)
+            figures = {
+                next(iter(one["measures"].values()))["value"]: one["author"]
+                for one in agreement["people"]
+            }
+            assert figures[min(figures)] == "simulated-hasty"
             document = admin.post(f"{path}/next/")
             assert document["suggestions"]
             assert document["progress"]["left"] > 20
