@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("analysis", "0001_initial")]
+    dependencies = [("analysis", "0002_targets")]
 
     operations = [
         migrations.AddField(
