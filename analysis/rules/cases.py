@@ -20,7 +20,7 @@ from annotator.search.scanning import Found, Hit
 Verdict = Literal["right", "false", "missed"]
 
 MAX_WORDS_LENGTH = 240
-CONTEXT = 40
+CONTEXT = 36
 
 
 class Judged(NamedTuple):

@@ -35,7 +35,7 @@ def project_rules(project: Project) -> QuerySet[StoredRule]:
 
 
 def layer_rules(project: Project, layer: Layer) -> list[StoredRule]:
-    return list(project_rules(project).filter(layer=layer.id))
+    return list(project_rules(project).filter(layer=layer.id).defer(None))
 
 
 def as_rule(row: StoredRule, scheme: Scheme) -> Rule:

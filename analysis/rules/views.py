@@ -92,7 +92,7 @@ def rules_page(request: HttpRequest, project_id: int, rule_id: int = 0) -> HttpR
         layers=layers,
         layer=layer,
         rules=[
-            (one.pk, rule, layer.label(rule.label), KIND_NAMES[rule.kind][1], _opening(rule))
+            (one, rule, layer.label(rule.label), KIND_NAMES[rule.kind][1], _opening(rule))
             for one, rule in zip(rows, rules, strict=True)
         ],
         rule_id=rule_id,

@@ -1,8 +1,10 @@
 """A decision list: ranked rules, of which the first that matches decides (Yarowsky 1994)."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from msgspec import Struct
@@ -46,17 +48,18 @@ class DecisionList(Learner):
     @staticmethod
     def learn(examples: Iterable[Example], layer: Layer) -> Decisions:
         table = Table()
-        answers: list[tuple[int, int, str]] = []
-        tokens = 0
+        numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        answers, tokens = array("i"), 0
         for document, work in examples:
             table.add(document, _tags_read(work, layer))
-            own = _answers(document, work, layer)
-            answers += [(tokens + first, size, label) for first, size, label in own]
+            for first, size, label in _answers(document, work, layer):
+                answers.extend((tokens + first, size, numbers[label]))
             tokens += len(document.tokenize()[0])
-        names = ["", *sorted({label for *_, label in answers})]
-        numbers = {name: number for number, name in enumerate(names)}
-        columns = [(first, size, numbers[label]) for first, size, label in answers]
-        candidates = _candidates(table, layer, np.array(columns, np.intp).reshape(-1, 3))
+        # Sorted, so that the order of the documents does not matter.
+        names = ["", *sorted(numbers)]
+        rows = np.array(answers, np.intp).reshape(-1, 3)
+        rows[:, 2] = np.searchsorted(names, list(numbers))[rows[:, 2]]
+        candidates = _candidates(table, layer, rows)
         is_whole = layer.kind == "document"
         documents = (
             np.arange(len(table.bounds)) if is_whole else table.documents(np.arange(len(table)))
