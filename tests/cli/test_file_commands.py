@@ -132,3 +132,30 @@ def test_reading_options_reach_the_readers(spanwise, tmp_path):
     records = map(json.loads, done.stdout.splitlines()[1:])
     assert [[work["author"] for work in one["annotations"]] for one in records] == [["second"]] * 2
     assert "2 × annotation set left out" in done.stderr
+
+
+def test_tags_feed_entities_and_entities_feed_relations(spanwise, tmp_path):
+    def record(n):
+        spans = [
+            {"id": "a", "start": 0, "end": 4, "label": "ORG"},
+            {"id": "b", "start": 20, "end": 24, "label": "DATE"},
+        ]
+        links = [{"source": "a", "target": "b", "label": "founded"}]
+        gold = {"author": "gold", "spans": {"entity": spans}, "relations": {"link": links}}
+        return {"text": f"Acme was founded in {1990 + n}.", "annotations": [gold]}
+
+    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps(record(n)) for n in range(12)))
+    (tmp_path / "new.jsonl").write_text(json.dumps(record(20)))
+    spanwise("train", "in.jsonl", "--layer", "entity", "--model", "crf", "--on", "penn", "-o", "e")
+    spanwise("train", "in.jsonl", "--layer", "link", "--on", "e", "-o", "links")
+    assert "gold's spans were used" in spanwise("tag", "links", "new.jsonl").stderr
+    done = spanwise("tag", "links", "new.jsonl", "--own-spans")
+    _, work = json.loads(done.stdout.splitlines()[1])["annotations"]
+    labels = {one["id"]: one["label"] for one in work["spans"]["entity"] if one["confidence"]}
+    [link] = work["relations"]["link"]
+    assert (labels[link["source"]], link["label"], labels[link["target"]]) == (
+        "ORG",
+        "founded",
+        "DATE",
+    )
+    assert (done.stderr, work.get("tags")) == ("", None)

@@ -1,9 +1,12 @@
 import pytest
+from msgspec.structs import replace
 
+from analysis import learners
 from analysis.models import ModelVersion
 from analysis.runs import live
-from annotator.corpus.document import text_hash
+from annotator.corpus.document import Document, text_hash
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
+from annotator.projects.actions import save_scheme
 from annotator.signals import housekeeping
 from annotator.work.suggesting import is_blind
 from tests.archiving import make_archive
@@ -256,3 +259,24 @@ def test_an_archive_carries_live_models_and_checks(make, admin, ana):
     assert list(series) == ["live-1"] * 2
     assert suggesters(ana.next(copy)) == ["model:live-entity-2"]
     assert StoredDocument.objects.get(project=copy, is_check=True).name == "g0"
+
+
+def test_a_relation_models_file_follows_renames_of_the_spans_that_it_builds_on(make, admin, ana):
+    project = make(layers=[*LAYERS, {"name": "link", "kind": "relation", "labels": ["works_for"]}])
+    link = {"op": "add", "layer": "link", "source": "a", "target": "b", "label": "works_for"}
+    for _ in range(6):
+        ana.label(project, span(0, 3, "PER", "a"), span(11, 15, "ORG", "b"), link)
+    work()
+    row = Project.objects.get(pk=project)
+    entity, links = row.scheme.layers
+    person = replace(entity.labels[0], name="PERSON", former=("PER",))
+    entity = replace(entity, name="name", labels=(person, entity.labels[1]))
+    save_scheme(row, replace(row.scheme, layers=(entity, replace(links, joins="name"))))
+
+    author = Author.objects.get(name="live-link-1")
+    model = learners.loads(
+        admin.get(f"/api/v1/projects/{project}/models/{author.pk}/file/").content
+    )
+    [found] = model.predict([Document(text=text(99))], "model:m")
+    assert [one.label for one in found.spans["name"]] == ["PERSON", "ORG"]
+    assert [one.label for one in found.relations["link"]] == ["works_for"]
