@@ -55,6 +55,7 @@ class Tally:
     """`right` and `false` count the matches in documents that have gold."""
 
     name: str
+    label: str
     matches: int
     right: int
     false: int
@@ -216,10 +217,10 @@ class _Trial:
         return cases_of(shown, self._layer, self._model, self._gold)
 
     def _tallies(self) -> Iterator[Tally]:
-        for name in self._model.names:
+        for name, rule in zip(self._model.names, self._model.rules, strict=True):
             right, false = self._counts[name, "right"], self._counts[name, "false"]
             matches = right + false + self._counts[name, None]
-            yield Tally(name, matches, right, false, _share(right, false))
+            yield Tally(name, rule.label, matches, right, false, _share(right, false))
 
 
 def _share(right: int, wrong: int) -> float | None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from math import inf
 from typing import Any, cast
 
 from django.db import transaction
 from django.db.models import Max, QuerySet
-from msgspec.structs import replace
 
 from analysis.learners import Model, Rule, rules_model
 from analysis.learners.rules.mentions import mentions, with_mentions_renamed
@@ -66,14 +66,18 @@ def write_rule(row: StoredRule, rule: Rule, layer: Layer, scheme: Scheme) -> Non
 
 
 def named_rules(rows: Sequence[StoredRule], scheme: Scheme) -> list[Rule]:
-    """Each under a name of its own. One that was given none is called after its label and kind."""
-    rules: dict[str, Rule] = {}
-    for rule in (as_rule(row, scheme) for row in rows):
-        stem = rule.name or f"{rule.label[:200]} {KIND_NAMES[rule.kind][1]}"
+    """Each under a name of its own: its kind if it was given none, and a number if that is taken.
+
+    They are numbered by age, so that moving one renames none.
+    """
+    rules = [as_rule(row, scheme) for row in rows]
+    taken: set[str] = set()
+    for _, rule in sorted(zip(rows, rules, strict=True), key=lambda pair: pair[0].pk or inf):
+        stem = rule.name or KIND_NAMES[rule.kind][1]
         names = (f"{stem[:240]} {number}" if number > 1 else stem for number in count(1))
-        name = next(name for name in names if name not in rules)
-        rules[name] = replace(rule, name=name)
-    return list(rules.values())
+        rule.name = next(name for name in names if name not in taken)
+        taken.add(rule.name)
+    return rules
 
 
 def model_of(

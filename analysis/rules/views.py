@@ -147,7 +147,7 @@ def _copied(member: Author, author_id: int, form: LearnedForm) -> dict[str, Any]
         lines = (
             phrase_line(one.pattern, one.confidence) for one in found if one.label == first.label
         )
-        return fields | {"pattern": "\n".join(lines), "name": f"learned {first.label} phrases"}
+        return fields | {"pattern": "\n".join(lines), "name": "learned phrases"}
     tagger = model.tagger if model.tagger in member.project.scheme.by_name else ""
     name = f"{version.author.name} rule {first.rank}"
     return fields | {

@@ -122,13 +122,13 @@ def test_rules_are_tried_alone_together_and_with_changes(rules):
     second = rules.add("PER", "Ada\nBo")
     together = rules.preview()
     assert [list(one.values()) for one in together["rules"]] == [
-        ["capitals", 5, 2, 2, 0.5],
-        ["PER phrases", 0, 0, 0, None],
+        ["capitals", "ORG", 5, 2, 2, 0.5],
+        ["phrase list", "PER", 0, 0, 0, None],
     ]
     assert figures(rules.preview(rule=second)) == [2, 2, 0, 0, 1, 1]
     assert rules.change(second, position=1).json()["position"] == 1
     assert figures(rules.preview()) == [5, 4, 0, 0, 1, 1]
-    assert cases(rules.preview(only="PER phrases")) == [("Ada",), ("Bo",)]
+    assert cases(rules.preview(only="phrase list")) == [("Ada",), ("Bo",)]
     changed = rules.preview(rule=first, pattern="Ac.e", together=True)
     assert figures(changed) == [3, 3, 0, 1, 1, 0.75]
     assert rules.listed("pattern") == ["Ada\nBo", "[A-Z][a-z]+"]
@@ -180,7 +180,7 @@ def test_a_runaway_pattern_is_reported_by_the_preview_and_the_run(
     assert "ran away on document 'as'" in rules.preview(**rule)["detail"]
     assert "ran away" in admin.post(f"/{rules.path}preview/", rule).text
     rules.add(**rule)
-    assert "rule 1 (PER expression): the pattern ran away" in rules.run()["error"]
+    assert "rule 1 (expression): the pattern ran away" in rules.run()["error"]
 
 
 def test_many_rules_that_are_each_quick_enough_cannot_hold_up_a_preview(rules, monkeypatch):
@@ -207,7 +207,7 @@ def test_a_rule_is_changed_and_moved_within_its_layer(rules, admin):
     assert fields | {"pattern": "A\nB"} == {
         n: admin.read(f"{rules.path}{ids[0]}/")[n] for n in fields
     }
-    assert "ORG phrases 2" in admin.get(f"/{rules.path}").text
+    assert "phrase list 2" in admin.get(f"/{rules.path}").text
 
 
 def test_a_layer_has_room_for_so_many_rules(rules, monkeypatch):
@@ -260,7 +260,7 @@ def test_relation_rules_run_on_the_spans_of_the_span_rules(rules, admin, tmp_pat
     rules.add("ORG", "left <[tag=NN*]>", "tokens")
     assert rules.run("link")["state"] == "done"
     [link] = rules.suggested("d2")["relations"]["link"]
-    assert (link["label"], link["rule"]) == ("works_for", "works_for pattern")
+    assert (link["label"], link["rule"]) == ("works_for", "relation pattern")
 
     rules.scheme("rename", layer="entity", label="PER", to="PERSON")
     model = Author.objects.get(kind="model").pk
@@ -277,7 +277,7 @@ def test_document_rules_run(rules):
     rules.add("low", "rained", layer="quality")
     rules.run("quality")
     work = rules.suggested("d3")
-    assert (work["labels"], work["rules"]) == ({"quality": ["low"]}, {"quality": ["low phrases"]})
+    assert (work["labels"], work["rules"]) == ({"quality": ["low"]}, {"quality": ["phrase list"]})
 
 
 def test_the_labels_in_a_pattern_follow_the_scheme(rules):

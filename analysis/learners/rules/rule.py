@@ -11,12 +11,12 @@ RuleKind = Literal["phrases", "regex", "tokens", "clause_cues", "sentence_cues",
 PENN_TAGS = "built-in penn tags"
 # What each kind is called, and what one of them is called for short.
 KIND_NAMES: dict[RuleKind, tuple[str, str]] = {
-    "phrases": ("A list of phrases", "phrases"),
+    "phrases": ("A list of phrases", "phrase list"),
     "regex": ("A regular expression", "expression"),
-    "tokens": ("A token pattern", "pattern"),
+    "tokens": ("A token pattern", "token pattern"),
     "clause_cues": ("The clause after a cue", "clause cues"),
     "sentence_cues": ("The sentence that a cue opens", "sentence cues"),
-    "relation": ("A relation pattern", "pattern"),
+    "relation": ("A relation pattern", "relation pattern"),
 }
 
 
