@@ -148,7 +148,7 @@ export class Figures {
       );
     };
     if (chain[0] === place[0]) {
-      const [caption, colour] = ["a chain of its own", GREY];
+      const [caption, colour] = ["own chain", GREY];
       const note = place.length > 1 ? `${place.length} mentions: ${named(place)}` : "";
       return { bars: [{ caption, colour, pieces: [from] }], arcs: [], says: caption, note };
     }

@@ -14,6 +14,7 @@ const MOST_ROWS = 6;
 // In pixels: a character of the words, and what the rest of a row takes on a wide screen.
 const CHARACTER = 8.2;
 const BESIDE_WORDS = 360;
+const NOTE = 140;
 
 export class Pane {
   #view;
@@ -77,7 +78,8 @@ export class Pane {
     const own = held < 0 && content && !isEmpty(content) ? [content] : [];
     const figures = [...difference.versions, ...own].map((one) => drawing.of(one));
     const isNarrow = matchMedia("(width < 760px)").matches;
-    const room = Math.floor((width - (isNarrow ? 70 : BESIDE_WORDS)) / CHARACTER);
+    const beside = BESIDE_WORDS + (figures.some(({ note }) => note) ? NOTE : 0);
+    const room = Math.floor((width - (isNarrow ? 70 : beside)) / CHARACTER);
     const columns = new Columns(gold.store.passage, figures, room);
     const rows = figures.map((figure, n) =>
       this.#row(difference, n, figure, columns, n === held || n === difference.versions.length),
