@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import click
 
@@ -20,7 +21,7 @@ from spanwise.cli.files import (
 
 if TYPE_CHECKING:
     from analysis.publishing import Report
-    from analysis.publishing.survey import Survey
+    from analysis.publishing.survey import Findings, Survey
 
 
 @click.command()
@@ -99,6 +100,8 @@ def agree(
     if layer or as_json or not (is_published and layers):
         layers = [choose_layer(layers, layer)]
     found = [survey.findings(one) for one in layers]
+    for findings in found:
+        print_notes(_lookalikes(findings))
     if is_published:
         targets = {one.name: target for one in layers if target}
         _publish(
@@ -126,6 +129,21 @@ def _check_filters(survey: "Survey", authors: Collection[str]) -> None:
             raise InputError(f"there is no {what} {min(unknown)!r} (there are: {listing(known)})")
     if not survey.chosen:
         raise InputError(f"the filters keep none of the {survey.not_chosen:,} documents")
+
+
+def _lookalikes(findings: "Findings") -> dict[str, int]:
+    """Two spellings of a label count as a disagreement, and two of a name as two people."""
+    report, notes = findings.agreement, {}
+    labels = [] if findings.layer.free_text else [one.label for one in report.labels]
+    for what, names in (("label", labels), ("annotator", [one.author for one in report.people])):
+        firsts: dict[str, str] = {}
+        twins = []
+        for name in names:
+            plain = normalize("NFKC", name).casefold().strip()
+            if (first := firsts.setdefault(plain.removesuffix("."), name)) != name:
+                twins.append(f"{name!a} and {first!a}")
+        notes[f"{what} kept apart from one that looks like it: {listing(twins, 3)}"] = len(twins)
+    return notes
 
 
 def _publish(report: "Report", html: Path | None, tables: Path | None) -> None:

@@ -100,6 +100,13 @@ def test_a_crowd_is_printed_briefly(run, tmp_path):
     assert len(run("agree crowd.jsonl --layer topic").stdout.splitlines()) < 90
 
 
+def test_labels_and_names_that_look_alike_get_a_note(run, tmp_path):
+    write(tmp_path / "odd.jsonl", corpus(["Zoë", "Zoe\u0308"], labels=["NN", "nn ", "."]))
+    notes = run("agree odd.jsonl --layer pos").stderr.splitlines()
+    assert [note.split()[1:4] for note in notes] == [["1", "×", "label"], ["1", "×", "annotator"]]
+    assert run("agree team.jsonl --layer pos").stderr == ""
+
+
 def test_a_terminal_is_given_no_control_characters(run, tmp_path):
     documents = corpus(size=2)
     documents[0].meta["round"] = "\x1b]0;title\x07"
