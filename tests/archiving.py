@@ -56,8 +56,6 @@ def lived_in_project(api):
     here = f"projects/{project}"
     for username, role in ROLES.items():
         admin.post(f"{here}/members/", {"username": username, "role": role})
-    settings = {"blind_percent": 1, "uncertain_first": True}
-    admin.call("PATCH", f"{here}/suggestions/", json.dumps(settings))
     for text in ("Mark *names*.", "Mark **all** names."):
         admin.call("PUT", f"{here}/guidelines/", json.dumps({"text": text}))
     admin.upload(project, "in.jsonl", "\n".join(map(json.dumps, DOCUMENTS)).encode())
@@ -125,6 +123,8 @@ def lived_in_project(api):
         ("remove", {"layer": "scrap"}),
     ]:
         admin.post(f"{here}/scheme/{action}/", {"layer": "entity"} | change)
+    settings = {"blind_percent": 1, "uncertain_first": True}
+    admin.call("PATCH", f"{here}/suggestions/", json.dumps(settings))
     return project
 
 

@@ -51,7 +51,6 @@ def _managed(request: Request, project_id: int) -> Project:
     body=TrainingForm,
     reply=JobJson,
     status=202,
-    example={"layer": "entity", "training_set": "most"},
 )
 @api_view(["POST"])
 def start_run(request: Request, project_id: int, kind: str) -> Response:

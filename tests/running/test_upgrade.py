@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from analysis import learners
 from tests.archiving import observed
 from tests.site import Site
 from tests.web.test_archives import cut_to
@@ -23,8 +24,12 @@ def test_a_site_of_version_0_2_holds_all_that_it_did(tmp_path):
     then = json.loads((RELEASED / "0.2.0.json").read_text(encoding="utf-8"))
     with Site(tmp_path) as site:
         now = observed(site.api("admin"), 1)
+        settings = site.api("admin").get("projects/1/suggestions/")
+    assert settings == {"learns": False, "blind_percent": 0, "uncertain_first": False}
     for one in (then, now):
         one["export"] = list(map(json.loads, one["export"]))
+        models = [learners.loads(bytes.fromhex(file)) for file in one["files"]]
+        one["files"] = [(model.layer, model.parameters, model.trained_on) for model in models]
     assert cut_to(now, then) == then
 
 
