@@ -6,13 +6,12 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from analysis import learners
 from analysis.learners import Model
 from analysis.learners.rules.decisions import DecisionList
 from analysis.learners.rules.lexicon import Lexicon
 from analysis.learners.rules.rule import RuleKind
 from analysis.models import ModelVersion
-from analysis.runs.following import current_file
+from analysis.runs.following import current_model
 from annotator.corpus.scheme import Layer
 from annotator.models import Author, Project, StoredSet
 from annotator.work.independence import freeze
@@ -45,12 +44,12 @@ def newest_model(project: Project, layer: Layer) -> Model | None:
     """The layer's newest trained model that suggests or, if none does, its newest."""
     trained = versions(project).filter(layer=layer.id).exclude(family="rules")
     version = trained.order_by("-author__suggesting", "-pk").first()
-    return _loaded(version, project) if version else None
+    return current_model(version, project.scheme) if version else None
 
 
 def readable_model(project: Project, author_id: int) -> tuple[ModelVersion, Lexicon | DecisionList]:
     version = get_object_or_404(versions(project), pk=author_id)
-    if not isinstance(model := _loaded(version, project), Lexicon | DecisionList):
+    if not isinstance(model := current_model(version, project.scheme), Lexicon | DecisionList):
         raise Http404
     return version, model
 
@@ -83,7 +82,3 @@ def learned_rules(
             for n, one in enumerate(model.decisions, 1)
         )
     return [one for one in rules if label in ("", one.label) and one.confidence >= least]
-
-
-def _loaded(version: ModelVersion, project: Project) -> Model:
-    return learners.loads(current_file(version, project.scheme))

@@ -1,5 +1,7 @@
 """Typing a rule, seeing its preview, and meeting its suggestion in the editor."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -85,3 +87,22 @@ def test_rules_come_from_a_file_and_a_preset_and_axe_finds_no_fault(page, look):
     press(page, "Delete dates")
     expect(page.locator(".rules .name")).to_have_text(["phrase list"])
     assert not audit.faults, "\n".join(audit.faults)
+
+
+@pytest.mark.parametrize("learner", ["lexicon", "decision-list"])
+def test_what_was_learned_is_read_and_copied_into_a_rule(site, page, learner):
+    admin, project = site.api("admin"), page.url.split("/")[-3]
+    fields = {"layer": "entity", "training_set": "all"}
+    admin.wait(admin.post(f"projects/{project}/runs/{learner}/", fields))
+    page.reload()
+    page.get_by_role("link", name=f"{learner}-entity-1").click()
+    page.get_by_label("Label").select_option("PER")
+    page.wait_for_url("**label=PER*")
+    audit = Audit(page, "dark", PHONE)
+    audit.check(learner)
+    assert not audit.faults, "\n".join(audit.faults)
+    page.get_by_role("link", name=re.compile("Make a rule of 2 terms|Copy rule 1")).click()
+    expect(page.locator("#rule-pattern")).to_have_value(re.compile("Ada|Bo"))
+    expect(page.locator("#preview")).to_contain_text("Left out 1 that a rule was learned from")
+    press(page, "Add rule")
+    expect(page.locator(".rules")).to_contain_text("Learned")

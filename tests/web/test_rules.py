@@ -4,15 +4,12 @@ import json
 import subprocess
 import sys
 
-import msgspec
 import pytest
 
-from analysis import learners
 from analysis.learners.rules import model as rules_model
 from analysis.models import ModelVersion, StoredRule
 from analysis.rules import previewing
-from annotator.corpus.document import Document
-from annotator.models import Answer, Author, Project, Sighting
+from annotator.models import Answer, Author, Sighting, StoredDocument
 from tests.archiving import make_archive
 from tests.web.conftest import marked, span, upload
 from tests.web.test_archives import LocalApi, imported
@@ -67,14 +64,12 @@ class Rules:
         return self.client.call(f"projects/{self.project}/scheme/{action}/", fields)
 
     def learn(self, learner, layer="entity"):
-        """A model that has learned from d1's gold, as a run would have stored it."""
-        project = Project.objects.get(pk=self.project)
-        layer = project.scheme.layer(layer)
-        record = json.dumps({"text": "Ada joined Acme.", "annotations": [LINKED]})
-        model = learners.train([msgspec.json.decode(record, type=Document)], layer, learner)
-        author = Author.objects.create(project=project, kind="model", name=f"{learner}-1")
-        fields = {"layer": layer.id, "label_ids": layer.ids, "file": learners.dumps(model)}
-        return ModelVersion.objects.create(author=author, family=learner, **fields).pk
+        """The id of a model that has learned from d1's gold."""
+        StoredDocument.objects.filter(name="d1").update(split="train")
+        path, fields = f"projects/{self.project}/runs/{learner}/", {"training_set": "train"}
+        job = self.client.done(self.client.call(path, {"layer": layer, **fields}))
+        assert job["state"] == "done", job
+        return ModelVersion.objects.get(family=learner).pk
 
 
 @pytest.fixture
