@@ -177,9 +177,11 @@ def main() -> None:
         "relations": partial(ours, "relations"),
         "nearest claim": nearest_claim,
     }
+    within_train = list(corpora.folds(abstracts[0], 5))
     chained: dict[str, System] = {name: partial(on_predicted, one) for name, one in linkers.items()}
     for title, splits, layer, systems in [
         ("AbstRCT, gold components", [abstracts], LINKS, linkers),
+        ("AbstRCT, gold components, five folds of train", within_train, LINKS, linkers),
         ("AbstRCT, gold components, from five documents", from_five(*abstracts), LINKS, linkers),
         ("AbstRCT, predicted components", [abstracts], LINKS, chained),
         ("Microtexts, gold components, five folds", microtexts, TREE, linkers),

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress, islice
 from typing import TypeVar
 
+import numpy as np
+
 from analysis.learners.calibration import Calibration, folds_of
 
 FOLDS = 4
@@ -18,8 +20,13 @@ Trial = Callable[[list[Case], list[Case]], Iterable[tuple[float, bool]]]
 def calibrate(cases: Sequence[Case], hashes: Sequence[str], trial: Trial[Case]) -> Calibration:
     """With one document there is nothing to hold out, and chances stay as they are."""
     folds = folds_of(hashes, FOLDS)
+    # A text is judged once, or a heading with hundreds of copies would outweigh all the rest.
+    is_first = np.zeros(len(cases), bool)
+    is_first[np.unique(hashes, return_index=True)[1]] = True
     trials = (
-        trial(list(compress(cases, folds != fold)), list(compress(cases, folds == fold)))
+        trial(
+            list(compress(cases, folds != fold)), list(compress(cases, is_first & (folds == fold)))
+        )
         for fold in range(FOLDS)
         if 0 < (folds == fold).sum() < len(cases)
     )

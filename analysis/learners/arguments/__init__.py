@@ -53,16 +53,7 @@ class ArgumentModel(Learner):
 
     @staticmethod
     def learn(examples: Iterable[Example], layer: Layer) -> Parameters:
-        marked = [Marked(Prose(document), work.spans[layer.name]) for document, work in examples]
-        marked.sort(key=lambda one: (one.prose.hash, one.components))
-        labels = sorted({label for one in marked for _, _, label in one.components})
-        if not labels:
-            raise InputError(f"there is nothing to learn from: no {layer.name!r} span has a token")
-        if len(labels) > MAX_LABELS:
-            raise InputError(
-                f"'arguments' learns at most {MAX_LABELS} labels, and {layer.name!r} uses "
-                f"{len(labels):,}: choose another learner"
-            )
+        marked, labels = _read(examples, layer)
 
         def trial(known: list[Marked], unseen: list[Marked]) -> Iterator[tuple[float, bool]]:
             finder = _Finder(_fit(known, labels))
@@ -72,6 +63,10 @@ class ArgumentModel(Learner):
 
         calibration = calibrate(marked, [one.prose.hash for one in marked], trial)
         return replace(_fit(marked, labels), calibration=calibration)
+
+    @classmethod
+    def learn_quickly(cls, examples: Iterable[Example], layer: Layer) -> Parameters:
+        return _fit(*_read(examples, layer))
 
     def __init__(self, layer: Layer, parameters: Parameters, trained_on: frozenset[str]) -> None:
         super().__init__(layer, parameters, trained_on)
@@ -112,6 +107,21 @@ class _Finder:
         for unit, chances in zip(units, posteriors[:, 1:], strict=True):
             if (chance := unit.chance * float(chances.max())) >= LEAST_CHANCE:
                 yield (unit.first, unit.past, self._labels[chances.argmax()]), chance
+
+
+def _read(examples: Iterable[Example], layer: Layer) -> tuple[list[Marked], list[str]]:
+    """The documents in an order of their own, and their labels."""
+    marked = [Marked(Prose(document), work.spans[layer.name]) for document, work in examples]
+    marked.sort(key=lambda one: (one.prose.hash, one.components))
+    labels = sorted({label for one in marked for _, _, label in one.components})
+    if not labels:
+        raise InputError(f"there is nothing to learn from: no {layer.name!r} span has a token")
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"'arguments' learns at most {MAX_LABELS} labels, and {layer.name!r} uses "
+            f"{len(labels):,}: choose another learner"
+        )
+    return marked, labels
 
 
 def _fit(documents: list[Marked], labels: list[str]) -> Parameters:

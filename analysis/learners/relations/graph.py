@@ -165,6 +165,8 @@ class Features:
         yield f"#better rivals {kinds} {better}"
         yield f"#better rivals {better} of {min(len(rivals), 3)}"
         yield from (f"both have {stem}" for stem in sorted(shared))
+        for name, one, other in (("s", *pair), ("t", *pair[::-1])):
+            yield from (f"{name} alone {stem}" for stem in sorted(topical[one] - topical[other]))
 
     @cached_property
     def _stems(self) -> list[set[str]]:
