@@ -25,7 +25,7 @@ from analysis.runs.publishing import (
     series_of,
 )
 from annotator.corpus.errors import InputError
-from annotator.corpus.scheme import Layer
+from annotator.corpus.scheme import TOKENS, Layer
 from annotator.documents.reading import project_authors, project_documents
 from annotator.jobs.running import Run, start_job
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
@@ -111,7 +111,9 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
     upstream = [current_model(spans, project.scheme)] if spans else []
     # Where there is too much, gold comes first, and then the latest documents.
     gold = StoredSet.objects.filter(document=OuterRef("pk"), author__kind="gold", finished=True)
-    rows = _some(project, _examples(project, layer).order_by(Exists(gold).desc(), "-pk"), 20_000)
+    rows = _some(
+        project, layer, _examples(project, layer).order_by(Exists(gold).desc(), "-pk"), 20_000
+    )
     documents = run.counted("Learning", read_examples(project, layer, rows), rows.count())
     try:
         model = learners.train(documents, layer, "auto", upstream, joined)
@@ -120,11 +122,13 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
         run.finish(f"No model yet: {error.cause}.", {})
         return
     waiting = _waiting(project, layer)
-    ahead = _some(project, in_queue_order(waiting), AHEAD)
+    ahead = _some(project, layer, in_queue_order(waiting), AHEAD)
     if ranks:
         # Each version also looks at another random part of the pool, so none is passed over.
         start = f"{examples * 40503 % 2**15:04x}"
-        others = _some(project, waiting.filter(text_hash__gte=start).order_by("text_hash"), AHEAD)
+        others = _some(
+            project, layer, waiting.filter(text_hash__gte=start).order_by("text_hash"), AHEAD
+        )
         ahead |= others
     suggesting = Suggesting(run, model, next_version(project, LIVE, layer))
     suggesting.predict(ahead)
@@ -139,7 +143,7 @@ def go_on(run: Run, layer_id: int) -> None:
         raise InputError("the layer has no live model")
     suggesting = Suggesting(run, current_model(version, project.scheme), str(version.author))
     waiting = _waiting(project, layer).exclude(_is_reached(project, layer))
-    suggesting.predict(_some(project, in_queue_order(waiting), AHEAD))
+    suggesting.predict(_some(project, layer, in_queue_order(waiting), AHEAD))
     suggesting.publish()
 
 
@@ -160,15 +164,16 @@ def _waiting(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
 def _is_running_out(project: Project, layer: Layer) -> bool:
     if not _series(project, layer).exists():
         return False
-    head = _some(project, in_queue_order(_waiting(project, layer)), AHEAD, share=0.5)
+    head = _some(project, layer, in_queue_order(_waiting(project, layer)), AHEAD, share=0.5)
     return head.exclude(_is_reached(project, layer)).exists()
 
 
 def _some(
-    project: Project, ordered: QuerySet[StoredDocument], most: int, share: float = 1
+    project: Project, layer: Layer, ordered: QuerySet[StoredDocument], most: int, share: float = 1
 ) -> QuerySet[StoredDocument]:
     """The first `most`, or fewer if they are long, or a `share` of either limit."""
-    ids, room = [], MOST_CHARACTERS * share
+    # Relations between tokens have a candidate for every two in a sentence.
+    ids, room = [], MOST_CHARACTERS * share / (10 if layer.joins == TOKENS else 1)
     for pk, length in ordered.values_list("pk", Length("text"))[: int(most * share)]:
         ids.append(pk)
         if (room := room - length) <= 0:

@@ -9,11 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from annotator.corpus.document import Document
+from annotator.corpus.metadata import has_value
 from annotator.corpus.packing import packed_labels
 from annotator.corpus.scheme import Layer
 from annotator.corpus.tokenizer import Range
@@ -77,7 +78,7 @@ def _chunk(query: Query, first: int, size: int) -> dict[int, bool]:
     read, characters = {}, 0
     deadline = monotonic() + PATTERN_SECONDS / 2
     for row in rows.iterator(FIRST_CHUNK):
-        read[row[0]] = not meta or _has_value(row[1], *meta)
+        read[row[0]] = not meta or has_value(row[1] and msgspec.json.decode(row[1]), *meta)
         if pattern:
             read[row[0]] = read[row[0]] and pattern.occurs(row[-1], PATTERN_SECONDS)
             characters += len(row[-1])
@@ -131,14 +132,6 @@ def total(query: Query) -> Total:
         counted.hits += len(one.hits)
         counted.documents += bool(one.hits)
     return counted
-
-
-def _has_value(column: Any, key: str, value: str) -> bool:
-    found = column and msgspec.json.decode(column)
-    for part in [key] if isinstance(found, dict) and key in found else key.split("."):
-        found = found.get(part) if isinstance(found, dict) else None
-    values = found if isinstance(found, list) else [found]
-    return any(value.casefold() == ("" if one is None else str(one).casefold()) for one in values)
 
 
 def _hits(query: Query, ids: list[int]) -> Iterator[Found]:
