@@ -175,3 +175,12 @@ def test_the_page_previews_runs_downloads_and_withdraws(crowd, admin, cleo):
     assert shown.context["choices"].without == ["z"]
     assert "Withdrew 2" in cleo.post(page, fields | {"withdraw": ""}, follow=True).text
     assert list(gold(admin, crowd)) == ["imported"]
+
+
+def test_where_gold_came_with_everything_the_page_is_in_reach_and_says_so(project, admin, cleo):
+    admin.imports(project, [{"name": "i", "text": TEXTS["d1"], "annotations": WORK["imported"]}])
+    url = f"/projects/{project}/aggregate/"
+    assert f'href="{url}"' in cleo.get(f"/projects/{project}/adjudication/").text
+    assert "There is nothing to aggregate" in cleo.get(url, ENTITY).text
+    admin.imports(project, [{"name": "a", "text": TEXTS["d1"], "annotations": WORK["agreed"]}])
+    assert "There is nothing to aggregate" not in cleo.get(url, ENTITY).text
