@@ -49,7 +49,7 @@ def _page(request: HttpRequest, member: Author, context: dict[str, Any]) -> Http
 
 
 def _opening(request: HttpRequest, member: Author, job: Job | None) -> dict[str, Any]:
-    """The last run's choices, so that those left out stay out, and the layer in the address."""
+    """The last run's choices, so that those left out stay out, and what the address adds."""
     project, last = member.project, job.params if job else {}
     layers = {layer.id: layer.name for layer in fitting_layers(project)}
     layer = layers.get(last.get("layer_id", 0)) or next(iter(layers.values()))
@@ -57,7 +57,7 @@ def _opening(request: HttpRequest, member: Author, job: Job | None) -> dict[str,
         "layer": request.GET.get("layer") or layer,
         "method": last.get("method", DEFAULT_METHOD),
         "confidence": last.get("confidence", DEFAULT_CONFIDENCE),
-        "without": last.get("without", []),
+        "without": sorted({*last.get("without", []), *request.GET.getlist("without")}),
     }
 
 

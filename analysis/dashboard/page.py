@@ -16,6 +16,7 @@ from analysis.dashboard.listing import LayerQuery, Listing, Row
 from analysis.dashboard.matrix import Matrix, matrix, two_people
 from analysis.dashboard.targets import target_of
 from analysis.dashboard.trends import Trends, trends
+from analysis.measures.aggregation import can_aggregate
 from analysis.measures.figures import MIN_DOCUMENTS
 from analysis.measures.report import AttributeAgreement, Confusion, LabelAgreement, Person
 from analysis.measures.scales import places_of
@@ -58,6 +59,13 @@ class LayerPage:
     @cached_property
     def headline(self) -> Headline:
         return headline(self.study, self.target)
+
+    @property
+    def aggregating(self) -> str:
+        """Where to aggregate the layer, if that can be done, without those left out here."""
+        query = {"layer": self._layer.name, "without": self._asked.without}
+        url = reverse("aggregate", args=[self._selection.project.pk], query=query)
+        return url if can_aggregate(self._layer) else ""
 
     # Who differs?
 

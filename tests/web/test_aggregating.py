@@ -1,6 +1,8 @@
 """Aggregating a project's answers into gold."""
 
 import json
+import re
+from html import unescape
 
 import pytest
 
@@ -184,3 +186,9 @@ def test_where_gold_came_with_everything_the_page_is_in_reach_and_says_so(projec
     assert "There is nothing to aggregate" in cleo.get(url, ENTITY).text
     admin.imports(project, [{"name": "a", "text": TEXTS["d1"], "annotations": WORK["agreed"]}])
     assert "There is nothing to aggregate" not in cleo.get(url, ENTITY).text
+
+
+def test_those_left_out_on_the_dashboard_are_left_out_of_the_preview(crowd, cleo):
+    html = cleo.get(f"/projects/{crowd}/dashboard/layers/1/?without=z").text
+    [url] = re.findall(r'href="([^"]*)">Aggregate without 1 person<', html)
+    assert cleo.get(unescape(url)).context["choices"].without == ["z"]
