@@ -229,3 +229,9 @@ def test_a_file_from_before_a_rename_goes_under_the_new_name(admin, project):
     )
     [work] = admin.records(project)["old"]["annotations"]
     assert work["spans"]["entity"][0]["label"] == "WHO"
+
+
+@pytest.mark.parametrize(("other", "is_offered"), [("y", True), ("gold", False)])
+def test_two_people_s_work_leads_on_to_their_agreement(project, admin, other, is_offered):
+    job = admin.imports(project, [{"text": "Ada", "annotations": [marked("x"), marked(other)]}])
+    assert ("See the agreement" in admin.get(f"/jobs/{job['id']}/").text) == is_offered
