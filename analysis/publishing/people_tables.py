@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from analysis.measures import Figure, Pair
+from analysis.measures.figures import MIN_DOCUMENTS
 from analysis.measures.wording import title_on
 from analysis.publishing.prose import LEFT_OUT
 from analysis.publishing.survey import Findings
@@ -46,6 +47,23 @@ def people(findings: Findings) -> Table | None:
     headings += [title_on(name, layer) for name in names]
     most = _BUSIEST if is_crowd else _MOST_PEOPLE
     return Table("people", "Annotators", caption, headings, rows, most)
+
+
+def furthest(findings: Findings) -> Table | None:
+    """For a crowd: those who agree least with the rest, of those who can be ranked."""
+    found = findings.agreement.people
+    if len(found) <= _MOST_PEOPLE:
+        return None
+    name = next(iter(found[0].measures))
+    ranked = [
+        one for one in found if one.documents >= MIN_DOCUMENTS and not one.measures[name].undefined
+    ]
+    ranked.sort(key=lambda one: (one.measures[name].value, -one.documents))
+    rows: list[list[Cell]] = [[one.author, one.documents, one.measures[name]] for one in ranked]
+    caption = f"Of those who share {MIN_DOCUMENTS} documents or more. The lowest comes first."
+    headings = ["Annotator", "Shared", title_on(name, findings.layer)]
+    title = "Annotators who agree least"
+    return Table("furthest", title, caption, headings, rows, _BUSIEST) if rows else None
 
 
 def workloads(findings: Findings) -> Table | None:

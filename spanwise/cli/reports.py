@@ -52,6 +52,7 @@ def print_agreement(findings: Findings, target: float | None, all_measures: bool
             agreement_tables.confusions(findings),
             people_tables.workloads(findings),
             people_tables.people(findings),
+            people_tables.furthest(findings),
             people_tables.pairs(findings, intervals=False),
         ]
     tables.append(_first_columns(people_tables.left_out(findings), 2))

@@ -159,3 +159,14 @@ def test_the_template_library_is_loaded_only_for_a_page(tmp_path):
 
     assert imports("--layer", "pos") == (False, False)
     assert imports("--html", "r.html") == (True, False)
+
+
+def test_of_a_crowd_it_names_those_who_agree_least(run, tmp_path):
+    """The idler is wrong too, but on too few items to be ranked."""
+    rows = [f"{item},w{n},{item % 2}" for item in range(20) for n in range(40)]
+    rows += [f"{item},spammer,0" for item in range(12)] + ["0,idler,1", "1,idler,0"]
+    (tmp_path / "votes.csv").write_text("\n".join(["item,annotator,label", *rows]))
+    printed = run("agree votes.csv").stdout
+    least = printed.partition("Annotators who agree least")[2]
+    assert least.splitlines()[3].split()[:3] == ["spammer", "12", "0.0000"]
+    assert "idler" not in printed
