@@ -29,6 +29,7 @@ class WhichCases(Filters, kw_only=True):
     second: Annotated[str, _SIDE] | None = None
     label: Annotated[str, Meta(description="Only those where someone gave this label.")] = ""
     by: Annotated[str, Meta(description="Only this person against the others.")] = ""
+    attribute: Annotated[str, Meta(description="Where only this attribute differs.")] = ""
 
     @property
     def cell(self) -> tuple[str | None, str | None] | None:
@@ -36,7 +37,12 @@ class WhichCases(Filters, kw_only=True):
 
     def question(self) -> dict[str, str]:
         cell = {"first": self.first or "", "second": self.second or ""} if self.cell else {}
-        others = {"kind": self.kind, "label": self.label, "by": self.by}
+        others = {
+            "kind": self.kind,
+            "label": self.label,
+            "by": self.by,
+            "attribute": self.attribute,
+        }
         return cell | {name: value for name, value in others.items() if value}
 
 
@@ -65,7 +71,9 @@ class Cases:
         _check(selection, layer, asked)
         self._selection, self._layer, self._asked = selection, layer, asked
         self.study = selection.study(layer, tokens=False)
-        self._found = self.study.cases(asked.kind or "", asked.cell, asked.label, asked.by)
+        self._found = self.study.cases(
+            asked.kind or "", asked.cell, asked.label, asked.by, asked.attribute
+        )
         self.places = range(len(self._found.documents))
         self.comparisons = int(self._found.pairs.sum())
         self.documents = len(np.unique(self._found.documents))
@@ -83,7 +91,9 @@ class Cases:
         for pk, start, end, comparisons in rows:
             answers = on_page.only(on_page.on([pk]))
             try:
-                start, end, context, found = versions.place(answers, documents[pk], start, end)
+                start, end, context, found = versions.place(
+                    answers, documents[pk], start, end, self._asked.attribute
+                )
             except IndexError:
                 raise InputError(
                     "tokens were merged while they were being read: try again"
@@ -107,5 +117,8 @@ def _check(selection: Selection, layer: Layer, asked: WhichCases) -> None:
         if (name := getattr(asked, field)) and not layer.free_text:
             with field_at_fault(field):
                 layer.label(name)
+    if asked.attribute:
+        with field_at_fault("attribute"):
+            layer.attribute(asked.attribute)
     if asked.by and asked.by not in people_by_name(selection.project):
         raise BadFields({"by": [f"There is no person {asked.by!r}."]})

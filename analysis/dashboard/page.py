@@ -150,6 +150,12 @@ class LayerPage:
         return [one for one in kinds if one.comparisons or self._layer.kind != "document"]
 
     @cached_property
+    def differing_values(self) -> list[tuple[str, int]]:
+        """For each attribute, the comparisons that agree on a mark and differ on its value."""
+        names = [one.name for one in self._layer.attributes]
+        return [(name, int(self.study.cases(attribute=name).pairs.sum())) for name in names]
+
+    @cached_property
     def confusions(self) -> Listing:
         return Listing(self._asked, "confusions").show(self.mix_ups, CONFUSIONS_PER_PAGE)
 

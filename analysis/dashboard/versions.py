@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 
 from analysis.dashboard.excerpts import Excerpt, Run, around, within
 from analysis.measures import Answers
+from analysis.measures.alignment import attribute_value
 from analysis.measures.answers import MISSING
 from analysis.measures.chains import Chains
 from analysis.measures.counting import Ints, Numbers
@@ -37,6 +38,8 @@ class Mark(Struct, frozen=True, order=True):
     words: tuple[Excerpt, ...] = ()
     # For each end: its span's label, or its token's spelling where the text does not give it.
     ends: tuple[str, ...] = ()
+    # Of the attribute that was asked about, if it has one.
+    value: str = ""
 
     @property
     def parts(self) -> list[tuple[Excerpt, str]]:
@@ -64,7 +67,7 @@ class _Found(NamedTuple):
     marks: dict[int, Mark]
 
 
-def place(answers: Answers, document: Document, start: int, end: int) -> Place:
+def place(answers: Answers, document: Document, start: int, end: int, attribute: str) -> Place:
     """`answers` are those on this document alone, and the offsets are those of `Study.cases`."""
     kind = answers.layer.kind
     if kind == "chain":
@@ -72,7 +75,8 @@ def place(answers: Answers, document: Document, start: int, end: int) -> Place:
     pieces, marks = _READERS[kind](answers, document, start, end)
     own = defaultdict[int, set[Mark]](set)
     for row, mark in marks.items():
-        own[int(answers.answer[row])].add(mark)
+        value = _value(answers, row, attribute) if attribute else ""
+        own[int(answers.answer[row])].add(structs.replace(mark, value=value))
     alike = defaultdict[frozenset[Mark], list[str]](list)
     for answer, author in enumerate(answers.author.tolist()):
         # A token without a tag has no answer, and is compared with nothing.
@@ -84,6 +88,12 @@ def place(answers: Answers, document: Document, start: int, end: int) -> Place:
         return Place(0, len(document.text), around(document.text, [(0, 0)], OPENING), versions)
     context = around(document.text, pieces, CONTEXT)
     return Place(min(pieces)[0], max(past for _, past in pieces), context, versions)
+
+
+def _value(answers: Answers, row: int, name: str) -> str:
+    attribute = answers.layer.attribute(name)
+    applies = attribute.applies_to(str(answers.labels[answers.label[row]]))
+    return (attribute_value(answers.attributes[row], attribute) or "") if applies else ""
 
 
 def _labelled(answers: Answers, rows: Ints) -> Iterator[tuple[int, str]]:

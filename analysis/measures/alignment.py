@@ -66,22 +66,22 @@ def shared_ends_table(marks: Marks) -> Table:
     return marks.grid.table(codes, answers.labels)
 
 
-def attribute_table(marks: Marks, attribute: Attribute) -> Table:
-    """An item is a span or relation, and its category the value that those who made it gave."""
+def attribute_codes(marks: Marks, attribute: Attribute) -> tuple[Ints, list[Category]]:
+    """The cells of the marks' grid, with the value that each maker gave, and those values."""
     answers = marks.answers
     applies = np.array([attribute.applies_to(str(label)) for label in answers.labels])
     rows = np.flatnonzero(applies[answers.label])
-    values = [_value(one, attribute) for one in answers.attributes[rows]]
+    values = [attribute_value(one, attribute) for one in answers.attributes[rows]]
     numbers = {one: n for n, one in enumerate([None, (), *sorted(set(values) - {()})])}
     given = np.array([numbers[value] for value in values], int)
     codes = marks.grid.filled(MISSING, len(numbers))
     # Of a repeated mark's values, the highest stands, whichever came first.
     cells = marks.grid.cell(marks.of_annotation[rows], answers.answer[rows])
     np.maximum.at(codes, cells, given.astype(codes.dtype))
-    return marks.grid.table(codes, list(numbers))
+    return codes, list(numbers)
 
 
-def _value(attributes: Attributes | None, attribute: Attribute) -> str | tuple[()]:
+def attribute_value(attributes: Attributes | None, attribute: Attribute) -> str | tuple[()]:
     value = (attributes or {}).get(attribute.name, "")
     if attribute.kind == "yes_no" and not (attribute.required and value == ""):
         # A box that was never ticked says no.

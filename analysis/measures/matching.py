@@ -34,8 +34,7 @@ class _Near(NamedTuple):
 
 
 def compare_marks(marks: Marks, pivot: int | None) -> Comparisons:
-    is_relations = marks.answers.layer.kind == "relation"
-    start, end, near = _near_relations(marks) if is_relations else _near(marks)
+    start, end, near = _placed(marks)
     label, makers, size = marks.label, marks.makers, len(marks.makers)
     if pivot is None:
         is_first = np.ones(size, bool)
@@ -74,6 +73,21 @@ def compare_marks(marks: Marks, pivot: int | None) -> Comparisons:
         first, second = np.minimum(first, second), np.maximum(first, second)
     start, end = np.minimum(start[a], start[b]), np.maximum(end[a], end[b])
     return Comparisons(marks.document[a], start, end, first, second, kind, pairs).only(pairs > 0)
+
+
+def compare_values(marks: Marks, codes: Ints, pivot: int | None) -> Comparisons:
+    """The pairs who made the same mark, and whose `codes` in its grid differ."""
+    _, value = distinct(marks.mark, codes[marks.grid.cell(marks.mark, marks.holder)])
+    unlike = marks.makers[marks.mark] - np.bincount(value)[value]
+    share = 0.5 if pivot is None else marks.answers.author[marks.holder] == pivot
+    pairs = sums(marks.mark, unlike * share, len(marks.makers)).astype(int)
+    start, end, _ = _placed(marks)
+    label, kind = marks.label, np.full(len(pairs), LABEL)
+    return Comparisons(marks.document, start, end, label, label, kind, pairs).only(pairs > 0)
+
+
+def _placed(marks: Marks) -> tuple[Ints, Ints, _Near]:
+    return _near_relations(marks) if marks.answers.layer.kind == "relation" else _near(marks)
 
 
 def _batches(near: _Near, makers: Ints) -> list[Ints]:

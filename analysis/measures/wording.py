@@ -203,7 +203,10 @@ def kinds_of_disagreement(layer: Layer) -> dict[str, tuple[str, str]]:
             "boundary": ("Link", "They gave a mention different antecedents or boundaries.")
         }
     if layer.kind == "span":
-        kinds["boundary"] = ("Boundary", "Their spans overlap but differ in extent, with any labels.")
+        kinds["boundary"] = (
+            "Boundary",
+            "Their spans overlap but differ in extent, with any labels.",
+        )
     if layer.kind == "relation":
         other = "another parent" if layer.tree else "the other direction"
         kinds["boundary"] = ("Ends", f"They chose {other}, or different spans for an end.")

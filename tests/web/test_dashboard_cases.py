@@ -9,7 +9,7 @@ import pytest
 from analysis.dashboard.excerpts import around
 from annotator.models import Sighting
 from tests.web.conftest import marked, span
-from tests.web.dashboards import IDS, PEOPLE, filled, page, records, tags_of, words
+from tests.web.dashboards import IDS, LAYERS, PEOPLE, filled, page, records, tags_of, words
 from tests.web.test_dashboard import measures
 
 # A link to cases, and the number that it shows.
@@ -193,3 +193,30 @@ def test_markup_stays_text(admin):
     ]:
         text = admin.get(f"/projects/{project}/dashboard/{path}", query).text
         assert ("<img src=x" in text, "&lt;img src=x&gt;" in text) == (False, True), path
+
+
+@pytest.mark.parametrize(("layer", "held"), [("entity", "spans"), ("link", "relations")])
+def test_an_attribute_opens_the_places_where_its_value_differs(admin, layer, held):
+    """Only cy is unsure, so a pair differs wherever cy and another made the same thing."""
+    documents, sure = records(8), {"name": "sure", "kind": "yes_no"}
+    for document in documents:
+        for work in document["annotations"]:
+            for one in work[held][layer]:
+                one["attributes"] = {"sure": work["author"] != "cy"}
+    layers = [one | {"attributes": [sure]} if one["name"] == layer else one for one in LAYERS]
+    project = filled(admin, documents, layers)
+
+    def count(query):
+        return sum(one["comparisons"] for one in cases(admin, project, layer, query))
+
+    expected = count("kind=agreed&by=cy")
+    assert count("attribute=sure") == expected > 0
+    assert count("attribute=sure&by=bob") == count("kind=agreed&without=ann")
+    assert f"{expected} differ on the attribute sure" in words(page(admin, project, layer))
+    for case in cases(admin, project, layer, "attribute=sure"):
+        for version in case["versions"]:
+            value = "no" if "cy" in version["authors"] else "yes"
+            assert {mark["value"] for mark in version["marks"]} <= {value}
+    url = f"/projects/{project}/dashboard/layers/{IDS[layer]}/cases/?attribute="
+    assert " · no<" in admin.get(f"{url}sure").text
+    assert admin.get(f"{url}other").status_code == 400

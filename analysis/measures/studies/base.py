@@ -78,6 +78,9 @@ class Study(ABC):
     @abstractmethod
     def _compare(self, pivot: int | None) -> Iterable[Comparisons]: ...
 
+    def _compare_values(self, attribute: str, pivot: int | None) -> Iterable[Comparisons]:
+        return ()
+
     def _labels(self, codes: list[int]) -> Columns:
         return {}
 
@@ -152,17 +155,20 @@ class Study(ABC):
         labels: tuple[str | None, str | None] | None = None,
         label: str = "",
         person: str = "",
+        attribute: str = "",
     ) -> Cases:
         """The comparisons of one `kind`, in one cell of the confusions, or with a `label`.
 
         With neither a kind nor a cell, they are the disagreements. `person` keeps theirs alone.
+        With an `attribute`, they are the disagreements on its value.
         """
         codes = {name: code for code, name in enumerate(self.answers.labels)} | {None: NOTHING}
         pivot = (
             self.answers.authors.index(person) if person in self.answers.authors else self._pivot
         )
         found = []
-        for part in self._compare(pivot) if not person or person in self.answers.authors else ():
+        parts = self._compare_values(attribute, pivot) if attribute else self._compare(pivot)
+        for part in parts if not person or person in self.answers.authors else ():
             wanted = (
                 part.kind == KINDS.index(kind) if kind else (part.kind != AGREED) | bool(labels)
             )

@@ -6,16 +6,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from analysis.measures import alignment
-from analysis.measures.answers import NOTHING
+from analysis.measures.answers import NOTHING, Category
 from analysis.measures.coefficients import Coefficients
 from analysis.measures.comparisons import AGREED, BOUNDARY, LABEL, Comparisons
 from analysis.measures.confusions import Pairing
-from analysis.measures.counting import Numbers, distinct, joined, sums
+from analysis.measures.counting import Ints, Numbers, distinct, joined, sums
 from analysis.measures.f1 import pair_f1s, pooled_matches
 from analysis.measures.figures import estimate, figures, proportion
 from analysis.measures.margins import margins
 from analysis.measures.marks import Marks
-from analysis.measures.matching import compare_marks
+from analysis.measures.matching import compare_marks, compare_values
 from analysis.measures.report import AttributeAgreement, Count, Figure
 from analysis.measures.rest import f1s_with_rest
 from analysis.measures.studies.base import Columns, Measure, Pairs, Study
@@ -47,6 +47,11 @@ class MarkStudy(Study):
     @cached_property
     def _matches(self) -> Comparisons:
         return compare_marks(self._marks, self._pivot)
+
+    @cached_property
+    def _values(self) -> dict[str, tuple[Ints, list[Category]]]:
+        attributes = self.layer.attributes
+        return {one.name: alignment.attribute_codes(self._marks, one) for one in attributes}
 
     @cached_property
     def _made(self) -> Numbers:
@@ -119,6 +124,9 @@ class MarkStudy(Study):
     def _compare(self, pivot: int | None) -> Iterable[Comparisons]:
         return [self._matches if pivot == self._pivot else compare_marks(self._marks, pivot)]
 
+    def _compare_values(self, attribute: str, pivot: int | None) -> Iterable[Comparisons]:
+        return [compare_values(self._marks, self._values[attribute][0], pivot)]
+
     def _labels(self, codes: list[int]) -> Columns:
         columns = self._marks.cells.columns(codes, self._matched, self._marks.makers)
         return {
@@ -130,7 +138,7 @@ class MarkStudy(Study):
         for attribute in self.layer.attributes:
             scale = "interval" if attribute.kind == "number" else "nominal"
             layer = Layer(attribute.name, "document", free_text=True, scale=scale)  # type: ignore[arg-type]
-            one = Coefficients(alignment.attribute_table(self._marks, attribute), layer)
+            one = Coefficients(self._marks.grid.table(*self._values[attribute.name]), layer)
             kappa = {"cohen_kappa" if self.annotators <= 2 else "fleiss_kappa": self._kappa(one)}
             measures = ({} if one.is_rating else kappa) | {
                 "krippendorff_alpha": one.krippendorff_alpha(),
