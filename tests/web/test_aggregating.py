@@ -189,6 +189,6 @@ def test_where_gold_came_with_everything_the_page_is_in_reach_and_says_so(projec
 
 
 def test_those_left_out_on_the_dashboard_are_left_out_of_the_preview(crowd, cleo):
-    html = cleo.get(f"/projects/{crowd}/dashboard/layers/1/?without=z").text
+    html = cleo.get(f"/projects/{crowd}/dashboard/layers/2/?without=z").text
     [url] = re.findall(r'href="([^"]*)">Aggregate without 1 person<', html)
     assert cleo.get(unescape(url)).context["choices"].without == ["z"]
