@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analysis.learners.crf import ConditionalRandomField as Crf
+from analysis.learners.crf.features import Tags
 from analysis.learners.crf.weights import Weights
 from analysis.learners.folds import FOLDS, Folds, Predictions
 from analysis.learners.hmm.adapting import penn
@@ -20,7 +21,7 @@ from annotator.corpus.scheme import Layer
 # Sizes are in characters. Below the first, a stack is tried in place of the plain CRF.
 SMALL = 100_000
 # From here on, one fold is enough to tell learners apart.
-LARGE = 300_000
+LARGE = 600_000
 # No more than this is held in memory to choose from.
 MOST_HELD = 3_000_000
 _LEAST_DOCUMENT_SIZE = 50
@@ -65,8 +66,8 @@ def choose(examples: Iterator[Example], layer: Layer, fitting: list[type[Learner
         advised = _advised(held, layer, {name: found[name] for name in advisers}, reads_penn)
         predictions = folds.predictions(Crf, advised, range(folds.scored))
         trial = folds.trial(Stack.learner, predictions)
-        # On spans a stack is nearly always best, which a few held-out spans may fail to show.
-        benefit = _DOUBT / sqrt(folds.annotations + 1) * (layer.kind == "span")
+        # On names a stack is nearly always best, which a few held-out ones may fail to show.
+        benefit = _DOUBT / sqrt(folds.annotations + 1) if _has_short_spans(held, layer) else 0
         if merit(trial) + benefit > merit(trials[0]):
             parts = Parts(
                 folds.layer.unnumbered(),
@@ -92,6 +93,15 @@ def merit(trial: Trial) -> float:
     if "accuracy" in measures:
         return measures["accuracy"]
     return measures.get("f1", 0) * min(1, measures.get("precision", 0) / FAIR_PRECISION)
+
+
+def _has_short_spans(examples: list[Example], layer: Layer) -> bool:
+    if layer.kind != "span":
+        return False
+    tags = Tags()
+    for document, work in examples:
+        tags.add(document, work, layer.name)
+    return not tags.has_long_spans()
 
 
 def _penn_may_advise(examples: list[Example], layer: Layer) -> bool:

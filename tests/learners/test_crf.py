@@ -221,4 +221,4 @@ def test_features_are_those_that_saved_models_were_trained_on():
     columns = tokens.columns()
     columns |= {f"{name}_habit": columns[name] for name in HABITUAL}
     values = np.array(list(tokens.values(columns, {"pos": ["A", "B"]})), "<u4")
-    assert crc32(values.tobytes()) == 3372373353
+    assert crc32(values.tobytes()) == 450679672

@@ -31,8 +31,11 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Layer
 
-# The raw chances of tags are about right. Those of spans run high, and more so for long ones.
-CALIBRATIONS = {"token": Calibration(), "span": Calibration(-0.1, 0.7, (-0.3,))}
+# The raw chances of tags are about right, and those of spans run high. The clue is log length.
+CALIBRATIONS = {"token": Calibration(), "span": Calibration(0, 0.8, (-0.2,))}
+# The words of a long span add up to too much evidence, unless each is given less weight.
+LONG_SPAN_PACE = 0.4
+LONG_SPAN_CALIBRATION = Calibration(0, 0.8, (0,))
 # `auto` leaves out a CRF with more tags, as a step's time grows with their square.
 MOST_TAGS_TO_TRY = 250
 # A span is suggested if it is this likely, and overlaps none that is likelier.
@@ -76,9 +79,12 @@ class ConditionalRandomField(Learner):
         table = numbered(tokens.values(columns, known), features, len(tags))
         del columns
         size = 1 + sum(map(len, features))
-        fitted = fit(table, size, tags, tokens.lengths(), ranks, _barred(names, layer))
+        pace, calibration = 1.0, CALIBRATIONS[layer.kind]
+        if layer.kind == "span" and answers.has_long_spans():
+            pace, calibration = LONG_SPAN_PACE, LONG_SPAN_CALIBRATION
+        fitted = fit(table, size, tags, tokens.lengths(), ranks, _barred(names, layer), pace)
         weights = packed(names, reads, habits, features, *fitted)
-        return replace(weights, calibration=CALIBRATIONS[layer.kind])
+        return replace(weights, calibration=calibration)
 
     def __init__(self, layer: Layer, parameters: Weights, trained_on: frozenset[str]) -> None:
         super().__init__(layer, parameters, trained_on)

@@ -17,7 +17,7 @@ from analysis.learners.calibration import folds_of
 from analysis.learners.crf.habits import top_two
 from analysis.learners.hmm.words import MAX_SENTENCE_LENGTH, spelling
 from analysis.learners.text import shape_of
-from analysis.measures.counting import Ints, members, owners
+from analysis.measures.counting import Ints, members, owners, starts
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 
 _SPELLINGS: dict[str, Callable[[str], str]] = {
@@ -38,6 +38,7 @@ TEMPLATES = [
     *("word-1 suffix2", "word-1 shape", "shape word+1", "word shape+1"),
     *("shape-1 shape", "shape shape+1", "shape-1 shape shape+1"),
     *("shape suffix2", "shape style", "shape elsewhere", "place", "opener"),
+    *("opener second", "closer size", "tenth"),
     *("form_habit", "word_habit shape", "word_habit-1", "word_habit+1", "word_habit+2"),
     *("word_habit word_habit+1", "word word_habit+1", "word-1 word_habit"),
 ]
@@ -56,6 +57,8 @@ LAYER_TEMPLATES = [
 ]
 _CONFIDENCE_STEPS = (0.3, 0.5, 0.7, 0.9, 0.98)
 _DISTANCE_STEPS = (1, 2, 3, 6, 12, 24)
+_SIZE_STEPS = (2, 4, 8, 14, 22, 35)
+_LONG_SPAN = 4
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -134,9 +137,15 @@ class Tokens:
         columns["place"] = 8 * np.digitize(behind, _DISTANCE_STEPS) + np.digitize(
             ahead, _DISTANCE_STEPS
         )
-        columns["opener"] = columns["word"][opening]
+        last = behind + ahead
+        for name, step in (("opener", 0), ("second", last > 0), ("closer", last)):
+            columns[name] = columns["word"][opening + step]
+        columns["size"] = np.digitize(last, _SIZE_STEPS)
+        # Of the document, that in which the sentence starts.
+        sizes = np.array(self._sizes)
+        columns["tenth"] = 10 * (opening - starts(sizes)[documents]) // sizes[documents]
         columns |= {"behind": behind, "ahead": ahead, "kind": kinds}
-        return columns
+        return {name: column.astype(np.uint32, copy=False) for name, column in columns.items()}
 
 
 class Tags:
@@ -172,6 +181,15 @@ class Tags:
         numbers = np.array([index.get(name, -1) for name in self._numbers])
         found: Ints = numbers[np.asarray(self._tags)]
         return found
+
+    def has_long_spans(self) -> bool:
+        """For a span layer, whether its spans are more like clauses than names."""
+        counts = list(zip(self._numbers, np.bincount(self._tags).tolist(), strict=True))
+        spans, tokens = (
+            sum(times for tag, times in counts if tag and tag[0] in parts)
+            for parts in ("BS", "BIES")
+        )
+        return tokens > _LONG_SPAN * spans
 
     def sureness(self) -> Ints:
         return np.digitize(np.asarray(self._confidence), _CONFIDENCE_STEPS)

@@ -49,12 +49,12 @@ def gradients(batch: Batch, scores: Numbers, moves: Numbers, tags: Ints) -> tupl
 
 
 def fit(
-    features: Ints, size: int, tags: Ints, lengths: Ints, ranks: Ints, barred: Numbers
+    features: Ints, size: int, tags: Ints, lengths: Ints, ranks: Ints, barred: Numbers, pace: float
 ) -> tuple[Numbers, Numbers]:
     """The weights of `size` features for each tag, and those of the moves. Feature 0 has none.
 
     Sentences are shuffled from the order of their tokens' `ranks`.
-    `barred` is added to the moves' scores.
+    `barred` is added to the moves' scores, and `pace` scales the features' steps.
     """
     width = len(barred) - 1
     first = starts(lengths)
@@ -65,7 +65,7 @@ def fit(
     tokens = int(lengths.sum())
     epochs = max(LEAST_EPOCHS, min(EPOCHS, TOKENS_IN_ALL // tokens))
     rate = RATE * (1000 / max(tokens, 100)) ** 0.2
-    weights, moves = _Weights(size, width, rate), _Weights(width + 1, width + 1, rate)
+    weights, moves = _Weights(size, width, pace * rate), _Weights(width + 1, width + 1, rate)
     random = np.random.default_rng(0)
     order = random.permutation(len(lengths))
     parts = list(batches(first[order], lengths[order], most, width))
