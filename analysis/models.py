@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotator.models import Author, Project
+from annotator.models import Author, Job, Project
 
 
 class StoredRule(models.Model):
@@ -67,3 +67,16 @@ class Target(models.Model):
 
     def __str__(self) -> str:
         return f"the target of layer {self.layer} in {self.project}"
+
+
+class StoredEvaluation(models.Model):
+    """What a job found: a learner's cross-validation or, with a `model`, that model's baseline."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    layer = models.PositiveIntegerField()
+    model = models.ForeignKey(Author, models.CASCADE, null=True, related_name="+")
+    # MessagePack.
+    report = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.job)

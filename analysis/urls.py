@@ -4,6 +4,7 @@ from analysis.aggregating import api as aggregating_api
 from analysis.aggregating import views as aggregating
 from analysis.dashboard import api as dashboard_api
 from analysis.dashboard import views as dashboard
+from analysis.evaluation import urls as evaluation
 from analysis.rules import urls as rules
 from analysis.runs import api as runs_api
 from analysis.runs import views as runs
@@ -26,6 +27,7 @@ project_pages = [
     path("models/<id:author_id>/file/", runs.model_file, name="model-file"),
     path("runs/<slug:kind>/", runs.start_run, name="run"),
     path("rules/", include(rules.pages)),
+    path("", include(evaluation.pages)),
 ]
 project_calls = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),
@@ -45,6 +47,7 @@ project_calls = [
     path("models/<id:author_id>/", runs_api.model, name="api-model"),
     path("models/<id:author_id>/file/", runs_api.model_file, name="api-model-file"),
     path("rules/", include(rules.calls)),
+    path("", include(evaluation.calls)),
 ]
 urlpatterns = [
     path("", include("analysis.adjudication.urls")),

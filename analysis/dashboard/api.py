@@ -12,6 +12,7 @@ from analysis.dashboard.cases import Case, Cases, WhichCases
 from analysis.dashboard.downloads import WhichReport, report_file
 from analysis.dashboard.filters import HELP, Filters, Selection
 from analysis.dashboard.trends import Trends, trends
+from analysis.evaluation.scored import every_score
 from analysis.publishing.targets import Verdict
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer, choose_layer
@@ -193,8 +194,8 @@ def round_list(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET"])
 def scores(request: Request, project_id: int) -> Response:
-    found = reports.model_scores(*_asked(request, project_id))
-    results = [{"model": str(model), **msgspec.to_builtins(score)} for model, score in found]
+    found = every_score(*_asked(request, project_id))
+    results = [{"model": str(one.model), **msgspec.to_builtins(one.score)} for one in found]
     return paged(request, results, size=None)
 
 

@@ -4,15 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 from msgspec import Struct, structs
 
 from analysis import measures
 from analysis.dashboard.filters import Selection
-from analysis.loading import load_answers
 from analysis.measures.answers import MISSING
 from annotator.corpus.authors import GOLD
-from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors
 from annotator.models import Answer, Author
 from annotator.work.queue import complete_gold
@@ -143,25 +141,3 @@ def _overlap(documents: Counter[int]) -> list[tuple[str, int]]:
     last = MOST_OVERLAPS - 1
     more = sum(count for _, count in rows[last:])
     return [*rows[:last], (f"{numbers[last]:,} to {numbers[-1]:,} people", more)]
-
-
-def model_scores(selection: Selection, layer: Layer) -> list[tuple[Author, measures.Score]]:
-    """Each model's score against gold, newest model first."""
-    project = selection.project
-    authors = project_authors(project)
-    has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
-    gold = authors.get(kind=GOLD)
-
-    def score(model: Author) -> measures.Score:
-        with_gold = _answers(layer, authors.filter(kind=GOLD)).values("set__document")
-        documents = selection.documents.filter(pk__in=with_gold)
-        return measures.score_answers(
-            load_answers(project, layer, authors=[gold, model], documents=documents)
-        )
-
-    models = authors.filter(pk__in=has_layer).order_by("-pk") if measures.can_score(layer) else ()
-    return [(model, score(model)) for model in models]
-
-
-def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
-    return Answer.objects.filter(layer=layer.id, finished=True, set__author__in=authors)

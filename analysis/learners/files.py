@@ -2,8 +2,10 @@
 
 import gzip
 import zlib
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -19,6 +21,7 @@ BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
 VERSION = 1
 MAX_MODEL_BYTES = 128 * 2**20
 
+Decoded = TypeVar("Decoded")
 _MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, Stack.learner: Stack, **LEARNERS}
 
 
@@ -44,11 +47,20 @@ def dumps(model: Model) -> bytes:
 
 
 def loads(data: bytes) -> Model:
+    return _unpacked(data, _decode)
+
+
+def trained_on(data: bytes) -> frozenset[str]:
+    """That of the model in a file, without the time that building the model takes."""
+    return frozenset(_unpacked(data, msgspec.msgpack.Decoder(_File).decode).trained_on)
+
+
+def _unpacked(data: bytes, decode: Callable[[bytes], Decoded]) -> Decoded:
     _check_size(data)
     try:
         content = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_MODEL_BYTES + 1)
         _check_size(content)
-        return _decode(content)
+        return decode(content)
     except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
         raise InputError("this is not a Spanwise model file, or it is damaged") from None
 

@@ -55,7 +55,7 @@ def train(
     It reads what the `upstream` models predict, but learns relations on its examples' own spans.
     If none of them predicts those spans, `auto` learns them too, as the layer `joined`.
     """
-    fitting = _fitting(learner, layer)
+    fitting = fitting_learners(learner, layer)
     if layer.joins in ("", TOKENS, *(model.layer.name for model in upstream)):
         return _train(documents, layer, fitting, learner == "auto", upstream)
     documents = list(documents)
@@ -114,7 +114,7 @@ def _with_inputs(
             yield document, read
 
 
-def _fitting(name: str, layer: Layer) -> list[type[Learner]]:
+def fitting_learners(name: str, layer: Layer) -> list[type[Learner]]:
     if name != "auto" and name not in LEARNERS:
         raise InputError(f"there is no learner {name!r} (choose from: auto, {listing(LEARNERS)})")
     named = [learner for learner in LEARNERS.values() if name in ("auto", learner.learner)]

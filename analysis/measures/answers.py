@@ -120,7 +120,20 @@ class Answers:
         keys = self.document * len(self.authors) + self.author
         if (keys[:-1] <= keys[1:]).all():
             return self
-        order = np.argsort(keys, kind="stable")
+        return self._picked(np.argsort(keys, kind="stable"))
+
+    def paired(self, references: Ints, others: Ints, documents: Ints) -> "Answers":
+        """Pairs of these answers as the work of "gold" and "model", on ascending `documents`."""
+        return replace(
+            self._picked(np.column_stack([references, others]).ravel()),
+            documents=documents,
+            authors=["gold", "model"],
+            document=np.repeat(np.arange(len(documents)), 2),
+            author=np.tile([0, 1], len(documents)),
+            in_tokens=None,
+        )
+
+    def _picked(self, order: Ints) -> "Answers":
         return self._taken(order, members(starts(self.counts)[order], self.counts[order]))
 
     def _taken(self, answers: Numbers, annotations: Numbers) -> "Answers":

@@ -55,15 +55,10 @@ def estimate(values: Numbers, reason: str, bearing: int, lowest: float = -1.0) -
     """
     if math.isnan(values[0]):
         return Figure(None, undefined=reason)
-    value, documents = float(np.round(values[0], _PLACES)) + 0.0, len(values) - 1
-    figure = Figure(value)
-    if abs(value) >= 1 or bearing < MIN_DOCUMENTS:
-        return figure
-    error = math.sqrt((documents - 1) * values[1:].var())
-    # Either the measure rests on one document, or the documents show no spread to go by.
-    if math.isnan(error) or np.ptp(values[1:]) < 10**-_PLACES:
-        return figure
-    reach = t_quantile(documents - 1) * error / (1 - value**2)
+    value = float(np.round(values[0], _PLACES)) + 0.0
+    if abs(value) >= 1 or not (reach := margin(values, bearing)):
+        return Figure(value)
+    reach /= 1 - value**2
     low, high = (round(math.tanh(math.atanh(value) + step), _PLACES) for step in (-reach, reach))
     return Figure(value, max(low, lowest), high)
 
@@ -71,6 +66,27 @@ def estimate(values: Numbers, reason: str, bearing: int, lowest: float = -1.0) -
 def share(values: Numbers, reason: str, bearing: int) -> Figure:
     """The figure for a series that cannot be negative."""
     return estimate(values, reason, bearing, lowest=0.0)
+
+
+def magnitude(values: Numbers, reason: str, bearing: int) -> Figure:
+    """The figure for a series that runs from 0 up without end. Its interval is on the log scale."""
+    [figure] = figures(values[:1], reason)
+    if not figure.value or not (reach := margin(values, bearing)):
+        return figure
+    factor = math.exp(reach / figure.value)
+    return Figure(figure.value, figure.value / factor, figure.value * factor)
+
+
+def margin(values: Numbers, bearing: int) -> float:
+    """Half the width of a series' plain 95% interval, or 0 where it has none."""
+    if bearing < MIN_DOCUMENTS:
+        return 0
+    freedom = len(values) - 2
+    error = math.sqrt(freedom * values[1:].var())
+    # Either the measure rests on one document, or the documents show no spread to go by.
+    if math.isnan(error) or np.ptp(values[1:]) < 10**-_PLACES:
+        return 0
+    return t_quantile(freedom) * error
 
 
 def proportion(above: Numbers, below: Numbers, reason: str = "no_annotations") -> Figure:

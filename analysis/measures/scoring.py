@@ -1,6 +1,7 @@
 """Scores of predictions against gold."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,21 +11,81 @@ from analysis.measures.answers import MISSING, NOTHING, Answers
 from analysis.measures.collecting import Collector
 from analysis.measures.comparisons import AGREED, BOUNDARY, LABEL
 from analysis.measures.confusions import by_document
-from analysis.measures.counting import Numbers, sums
+from analysis.measures.counting import Ints, Numbers, sums
 from analysis.measures.f1 import f1
-from analysis.measures.figures import figures, ratio, reduced, series, share
+from analysis.measures.figures import (
+    MIN_DOCUMENTS,
+    figures,
+    magnitude,
+    ratio,
+    reduced,
+    series,
+    share,
+)
 from analysis.measures.margins import Margins, margins
 from analysis.measures.marks import Marks
 from analysis.measures.matching import compare_marks
 from analysis.measures.report import Figure, LabelScore, RelaxedScore, Score
+from analysis.measures.scales import numbers_of
 from analysis.measures.table import Table
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 
+# These are in a rating's own units, and lower is better. Every other score is a share.
+ERRORS = ("mae", "rmse", "mse")
+# Free text has a label for every different answer, and each interval takes a pass over documents.
+MOST_LABEL_INTERVALS = 200
+
+
+class Tally(NamedTuple):
+    """A score as each document's part of a ratio of two sums, from which any subset's follows."""
+
+    measure: str
+    documents: Ints
+    above: Numbers
+    below: Numbers
+
+    def only(self, rows: Numbers) -> "Tally":
+        return Tally(self.measure, self.documents[rows], self.above[rows], self.below[rows])
+
+    def on(self, documents: Ints) -> "Tally":
+        return self.only(np.isin(self.documents, documents))
+
+    def series(self) -> Numbers:
+        return ratio(series(self.above), series(self.below))
+
+    def figure(self) -> Figure:
+        reason = "no_annotations" if len(self.documents) else "no_overlap"
+        estimate = magnitude if self.measure in ERRORS else share
+        return estimate(self.series(), reason, int(np.count_nonzero(self.below)))
+
 
 def can_score(layer: Layer) -> bool:
     return layer.kind != "chain"
+
+
+def is_rating(layer: Layer) -> bool:
+    return layer.kind == "document" and not layer.multiple and layer.scale != "nominal"
+
+
+def tally(answers: Answers) -> Tally:
+    """The headline score of `score_answers`, by document."""
+    answers = answers.shared()
+    if not is_rating(answers.layer):
+        return matches(answers)
+    misses, rated = _misses(answers)
+    return Tally("mae", answers.documents, misses, rated)
+
+
+def matches(answers: Answers) -> Tally:
+    """Accuracy or, where answers are marks, F1. Every document has both authors' answers."""
+    marks, _, counts = _counted(answers)
+    by_group = counts.cells.by_group
+    if not marks:
+        return Tally("accuracy", answers.documents, by_group(counts.both), by_group(counts.first))
+    gold, predicted, correct = map(by_group, counts.labelled())
+    return Tally("f1", answers.documents, 2 * correct, gold + predicted)
 
 
 def score(cases: Iterable[tuple[Document, AnnotationSet, AnnotationSet]], layer: Layer) -> Score:
@@ -40,9 +101,7 @@ def score_answers(answers: Answers) -> Score:
     layer, answers = answers.layer, answers.shared()
     if not can_score(layer):
         raise InputError(f"{layer.name!r} is a {layer.kind} layer, which has no scores")
-    marks = Marks(answers) if layer.takes_attributes or layer.multiple else None
-    table = marks.table() if marks else category_table(answers)
-    counts = margins(by_document(table), (NOTHING, MISSING))
+    marks, table, counts = _counted(answers)
     by_group = counts.cells.by_group
 
     gold, predicted, correct = (series(by_group(row)) for row in counts.labelled())
@@ -51,14 +110,41 @@ def score_answers(answers: Answers) -> Score:
         scores["accuracy"] = ratio(series(by_group(counts.both)), series(by_group(counts.first)))
     scores |= _matching(gold, predicted, correct) | {"macro_f1": _macro_f1(counts)}
     measures = _estimates(scores, gold, by_group(counts.first))
+    if is_rating(layer):
+        measures = _errors(answers, _reason(gold, answers.documents)) | measures
     totals = int(gold[0]), int(predicted[0]), int(correct[0])
     report = Score(layer.name, table.documents, *totals, measures, _label_scores(table, counts))
     return replace(report, relaxed=_relaxed(marks)) if marks and layer.kind == "span" else report
 
 
+def _counted(answers: Answers) -> tuple[Marks | None, Table, Margins]:
+    layer = answers.layer
+    marks = Marks(answers) if layer.takes_attributes or layer.multiple else None
+    table = marks.table() if marks else category_table(answers)
+    return marks, table, margins(by_document(table), (NOTHING, MISSING))
+
+
+def _misses(answers: Answers) -> tuple[Numbers, Numbers]:
+    """For each document: how far apart the two ratings are, and 1 if it has both."""
+    ratings = np.full(len(answers.counts), np.nan)
+    ratings[answers.answer] = numbers_of(answers.labels, answers.layer)[answers.label]
+    apart = np.abs(ratings[::2] - ratings[1::2])
+    return np.nan_to_num(apart), 1.0 * ~np.isnan(apart)
+
+
+def _errors(answers: Answers, reason: str) -> dict[str, Figure]:
+    misses, rated = _misses(answers)
+    mae, mse = (ratio(series(one), series(rated)) for one in (misses, misses**2))
+    errors = zip(ERRORS, (mae, np.sqrt(mse), mse), strict=True)
+    return {name: magnitude(values, reason, int(rated.sum())) for name, values in errors}
+
+
+def _reason(gold: Numbers, documents: Numbers) -> str:
+    return "no_predictions" if gold[0] else "no_annotations" if len(documents) else "no_overlap"
+
+
 def _estimates(scores: dict[str, Numbers], gold: Numbers, items: Numbers) -> dict[str, Figure]:
-    reason = "no_predictions" if gold[0] else "no_annotations" if len(items) else "no_overlap"
-    bearing = int(np.count_nonzero(items))
+    reason, bearing = _reason(gold, items), int(np.count_nonzero(items))
     return {name: share(values, reason, bearing) for name, values in scores.items()}
 
 
@@ -113,6 +199,15 @@ def _label_scores(table: Table, documents: Margins) -> list[LabelScore]:
         name: figures(values, reasons)
         for name, values in _matching(gold, predicted, correct).items()
     }
+    held = documents.cells.by_category(np.add(*documents.labelled()[:2]) > 0)
+    commonest = np.argsort(-gold, kind="stable")[:MOST_LABEL_INTERVALS]
+    wanted = commonest[held[commonest] >= MIN_DOCUMENTS].tolist()
+    for code, own in zip(
+        wanted, documents.cells.columns(wanted, *documents.labelled()), strict=True
+    ):
+        bearing = {"f1": own[0] + own[1], "precision": own[1], "recall": own[0]}
+        for name, values in _matching(*map(series, own)).items():
+            columns[name][code] = share(values, str(reasons[code]), int(np.sum(bearing[name] > 0)))
     labels = [
         LabelScore(
             str(table.categories[code]),

@@ -158,6 +158,9 @@ _MEASURES = {
         "The mean of each label's F1, so that a rare label counts as much as a common one.",
         "",
     ),
+    "mae": ("MAE", "Mean absolute error: how far a prediction lies from gold, on average.", ""),
+    "mse": ("MSE", "Mean squared error, in which a large miss outweighs many small ones.", ""),
+    "rmse": ("RMSE", "The square root of the mean squared error, in the rating's own units.", ""),
 }
 
 TITLES = {name: title for name, (title, _, _) in _MEASURES.items()}
@@ -165,6 +168,13 @@ MEANINGS = {name: meaning for name, (_, meaning, _) in _MEASURES.items()}
 # Pages and printed tables leave these out until they are asked for.
 ON_REQUEST = ("scott_pi", "gwet_ac1", "linear_weighted_kappa")
 _OVER_TOKENS = ("cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "observed_agreement")
+
+# The looser ways in which a predicted span can match gold's.
+RELAXED = {
+    "exact": "Same boundaries, any label",
+    "partial": "Any label; half for an overlap",
+    "type": "Same label, any overlap",
+}
 
 # Where several apply, a figure gives the first.
 REASONS = {

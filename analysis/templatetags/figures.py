@@ -4,8 +4,10 @@ from django import template
 
 from analysis.dashboard.filters import Filters
 from analysis.dashboard.matrix import cell_query
+from analysis.evaluation.wording import chance, standing
 from analysis.measures import MEANINGS, REASONS, TITLES, Figure
 from analysis.measures.report import Confusion
+from analysis.measures.scoring import ERRORS
 from analysis.measures.wording import title_on
 from analysis.publishing.targets import by_interval
 
@@ -37,6 +39,14 @@ def coefficient(value: float | None) -> str:
 def percentage(value: float | None) -> str:
     """A model's score, as papers give it."""
     return "–" if value is None else f"{100 * value:.1f}"
+
+
+@register.filter
+def scored_as(value: float | None, measure: str) -> str:
+    """A share as a percentage, and an error in its own units."""
+    if value is None or measure not in ERRORS:
+        return percentage(value).replace("-", "−")
+    return f"{value:z,.{3 if abs(value) < 100 else 1}f}".replace("-", "−")
 
 
 @register.filter
@@ -92,3 +102,5 @@ def query_for(filters: Filters, **replaced: str) -> str:
 
 
 register.filter(title_on)
+register.filter(chance)
+register.filter(standing)

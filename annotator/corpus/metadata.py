@@ -21,12 +21,17 @@ def parse_condition(condition: str) -> tuple[str, str]:
 
 
 def has_value(meta: Any, field: str, value: str) -> bool:
-    """Whatever the case. A dot leads into an object, and any one of a list's values will do."""
+    """Whatever the case. Any one of a list's values will do."""
+    return any(value.casefold() == one.casefold() for one in values_of(meta, field))
+
+
+def values_of(meta: Any, field: str) -> list[str]:
+    """A dot leads into an object. A field that is absent has the value ""."""
     found = meta
     for part in [field] if isinstance(found, dict) and field in found else field.split("."):
         found = found.get(part) if isinstance(found, dict) else None
     values = found if isinstance(found, list) else [found]
-    return any(value.casefold() == ("" if one is None else str(one).casefold()) for one in values)
+    return ["" if one is None else str(one) for one in values]
 
 
 def round_name(value: object) -> str:

@@ -7,7 +7,7 @@ import click
 
 from annotator.corpus.errors import InputError
 from spanwise import __version__
-from spanwise.cli import aggregate, agree, files, site
+from spanwise.cli import aggregate, agree, evaluate, files, site
 
 
 @click.group(
@@ -21,6 +21,7 @@ from spanwise.cli import aggregate, agree, files, site
         files.train,
         files.tag,
         files.score,
+        evaluate.evaluate,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -3,28 +3,30 @@
 import shutil
 import textwrap
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 from rich.cells import cell_len
 
-from analysis.measures import MEANINGS, TITLES, Agreement, Figure, Score
-from analysis.measures.wording import title_on
+from analysis.evaluation.wording import CURVES, chance, standing
+from analysis.measures import MEANINGS, TITLES, Figure, Score
+from analysis.measures.contrasts import Comparison
+from analysis.measures.wording import RELAXED, title_on
 from analysis.publishing import agreement_tables, people_tables, prose
 from analysis.publishing.survey import Findings
 from analysis.publishing.table import Cell, Table, interval, spelled
 from annotator.wording import counted
 
+# The other commands that print reports should not wait for the learners to load.
+if TYPE_CHECKING:
+    from analysis.evaluation.validating import Evaluation
+
 PLACES = 4
 _WIDEST_PROSE = 100
-_RELAXED = {
-    "exact": "Same boundaries, any label",
-    "partial": "Any label; half for an overlap",
-    "type": "Same label, any overlap",
-}
 
 
-def print_json(report: Agreement | Score) -> None:
+def print_json(report: object) -> None:
     click.echo(msgspec.json.encode(report))
 
 
@@ -64,21 +66,66 @@ def print_score(report: Score) -> None:
         f"Gold has {counted(report.gold, 'annotation')}. "
         f"Of {report.predicted:,} predicted, {report.correct:,} match one exactly."
     )
+    _print_tables(_score_tables(report))
+
+
+def print_evaluations(found: list["Evaluation"], against_first: dict[str, Comparison]) -> None:
+    first = found[0]
+    measure, people, documents = TITLES[first.against_baseline.measure], first.people, first.score
+    _say(
+        f"Layer {first.layer}: {counted(documents.documents, 'document')} in {first.folds} folds",
+        bold=True,
+    )
+    if others := documents.documents - first.with_gold:
+        _say(f"On {counted(others, 'document')}, a person's finished work stands for gold.")
+    rows: list[list[Cell]] = [[one.learner, one.against_baseline.first] for one in found]
+    rows.append([f"Baseline: {first.baseline.lower()}", first.against_baseline.second])
+    if people.score_documents:
+        rows.append(["People against gold", people.score])
+    if people.agreement_documents:
+        rows.append([f"People's agreement: {TITLES[people.agreement_measure]}", people.agreement])
+    tables = [Table("", "Side by side", "", ["", measure], rows)]
+    for one in found:
+        rivals = {
+            "the baseline": one.against_baseline,
+            first.learner: against_first.get(one.learner),
+        }
+        for rival, result in rivals.items():
+            if result and result.p is not None:
+                _say(f"{one.learner} is {standing(result)} {rival} ({chance(result)}).")
+        if one.curve:
+            _say(f"{one.learner}: {CURVES[one.curve.verdict]}")
+        if one.contradicted:
+            places = counted(one.contradicted, "place")
+            _say(
+                f"{one.learner} confidently contradicts gold at {places}: --json lists the surest."
+            )
+        own = _score_tables(one.score)
+        rows = [[name.title(), lot.gold, lot.score] for name, lot in one.words.items()]
+        own.append(Table("", "Known and unknown words", "", ["Words", "Gold", measure], rows))
+        rows = [[x.texts, x.score, x.baseline] for x in (one.curve.points if one.curve else ())]
+        own.append(Table("", "Learning curve", "", ["Texts", measure, "Baseline"], rows))
+        tables += [replace(x, title=f"{one.learner}: {x.title}") for x in own if x.rows]
+    _print_tables(tables)
+
+
+def _score_tables(report: Score) -> list[Table]:
     rows: list[list[Cell]] = [[TITLES[name], one] for name, one in report.measures.items()]
     tables = [Table("", "Scores", "", ["Measure", "Value"], rows)]
     names = ("precision", "recall", "f1")
     titles = [TITLES[name] for name in names]
     rows = [
-        [f"{_RELAXED[way]} ({way})", *(_last_with_interval(one.measures, names))]
+        [f"{RELAXED[way]} ({way})", *(_last_with_interval(one.measures, names))]
         for way, one in report.relaxed.items()
     ]
     tables.append(Table("", "Relaxed matching", "", ["A match has", *titles], rows))
     rows = [
-        [one.label, one.gold, one.predicted, *map(one.measures.get, names)] for one in report.labels
+        [one.label, one.gold, one.predicted, *_last_with_interval(one.measures, names)]
+        for one in report.labels
     ]
     headings = ["Label", "Gold", "Predicted", *titles]
     tables.append(Table("", "Scores by label", "", headings, rows, len(rows)))
-    _print_tables([table for table in tables if table.rows])
+    return [table for table in tables if table.rows]
 
 
 def _last_with_interval(measures: dict[str, Figure], names: tuple[str, ...]) -> list[Figure]:

@@ -126,6 +126,7 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     parts = "documents import export people comments guidelines guidelines/edit settings dashboard"
     parts += " models scheme scheme/layers/new"
     parts += " search search/inconsistencies sent-back"
+    parts += " evaluations splits"
     parts += " rules"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
     inside.append(f"/projects/{project}/search/?layer=entity")

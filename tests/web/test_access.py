@@ -27,6 +27,9 @@ NEEDS = {
         sent-back withdraw api-sent-back api-send-back
         dashboard-summary dashboard-cases dashboard-filters report api-trends api-cases api-report
         api-targets api-rounds
+        model model-layer model-errors yardsticks evaluations evaluation api-model-scores
+        api-model-errors api-yardsticks api-anchoring api-evaluations api-evaluation
+        api-contradictions
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",
@@ -34,6 +37,7 @@ NEEDS = {
         download people role overlap job cancel-job models suggesting model-file run
         rules edit-rule move-rule delete-rule preview-rules learned-rules api-preview-rules
         api-rule-presets api-learned-rules
+        start-baseline start-evaluation splits api-splits
         archive api-archive api-exports api-download
         import-reread api-import-preview api-import-again
         api-members api-imports api-export api-job api-run api-scheme-action import-scheme

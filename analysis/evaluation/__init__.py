@@ -1,0 +1,1 @@
+"""How good models are: their pages, cross-validation and splits. See docs/scoring.md."""
