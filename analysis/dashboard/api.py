@@ -24,6 +24,7 @@ from annotator.rest.errors import field_at_fault
 ModelScore: Any = variant("ModelScore", measures.Score, model=str)
 LayerName = Annotated[str, msgspec.Meta(description="It may be left out if only one fits.")]
 Asked = TypeVar("Asked", bound=Filters)
+MOST_ROUNDS = 100
 
 
 class WhichLayer(Filters, kw_only=True):
@@ -114,7 +115,7 @@ def agreement(request: Request, project_id: int) -> Response:
 def agreement_trends(request: Request, project_id: int) -> Response:
     selection, layer = _asked(request, project_id)
     target = targets.target_of(selection.project, layer)
-    return Response(trends(selection, selection.study(layer), target))
+    return Response(trends(selection, selection.study(layer), target, MOST_ROUNDS))
 
 
 @describe(

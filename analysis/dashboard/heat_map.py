@@ -47,8 +47,10 @@ def heat_map(study: Study, people: list[str], target: float, filters: Filters) -
     for pair in pairs:
         figure, shade = pair.measures[measure], ""
         if figure.value is not None:
-            depth = max(math.ceil(SHADES * abs(figure.value - target) / reach), 1)
-            shade = f"{'cool' if figure.value >= target else 'warm'}-{min(depth, SHADES)}"
+            # As it is printed, so that two cells that read alike look alike.
+            value = round(figure.value, 2)
+            depth = max(math.ceil(SHADES * abs(value - target) / reach), 1)
+            shade = f"{'cool' if value >= target else 'warm'}-{min(depth, SHADES)}"
         shade += " few" * (pair.documents < MIN_DOCUMENTS)
         url = filters.query(person=[pair.a, pair.b])
         for one, other in ((pair.a, pair.b), (pair.b, pair.a)):

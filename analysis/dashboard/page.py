@@ -182,18 +182,17 @@ class LayerPage:
 
     @cached_property
     def trends(self) -> Trends:
-        return trends(self._selection, self.study, self.target)
+        return trends(self._selection, self.study, self.target, MOST_ROUNDS)
 
     @cached_property
     def charts(self) -> dict[str, Chart]:
         found = self.trends
-        rounds = found.rounds[-MOST_ROUNDS:]
-        readings = (*rounds, *found.batches, *found.suggestions)
+        readings = (*found.rounds, *found.batches, *found.suggestions)
         axis = Axis([one.figure for one in readings], self.target)
         when = "j M" if len({one.last.date() for one in found.batches}) > 1 else "H:i"
         sorts = [(one.name.title(), one) for one in found.suggestions]
         return {
-            "rounds": axis.chart([(one.name, one) for one in rounds]),
+            "rounds": axis.chart([(one.name, one) for one in found.rounds]),
             "batches": axis.chart([(date(one.last, when), one) for one in found.batches]),
             "suggestions": axis.chart(sorts, joined=False),
         }

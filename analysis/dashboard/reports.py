@@ -105,17 +105,15 @@ def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
 
 def left_out(selection: Selection, study: measures.Study) -> LeftOut:
     sets, counted = selection.sets(), len(study.answers.counts)
+    alone, uncounted = counted - len(study.shared.counts), sets.count() - counted
+    if uncounted <= 0:
+        return LeftOut(0, 0, alone, 0)
     frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
     dependent = frozen.filter(set__in=sets, independent=Answer.NOT_INDEPENDENT).count()
     # A frozen answer is counted, or dependent, whatever became of its set.
     is_frozen = Exists(frozen.filter(set=OuterRef("pk")))
     skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
-    return LeftOut(
-        unfinished=max(sets.count() - counted - dependent - skipped, 0),
-        skipped=skipped,
-        single_finisher=counted - len(study.shared.counts),
-        not_independent=dependent,
-    )
+    return LeftOut(max(uncounted - dependent - skipped, 0), skipped, alone, dependent)
 
 
 def corpus(answers: measures.Answers) -> Corpus:

@@ -47,6 +47,8 @@ class Trends(Struct):
     batches: list[Batch]
     # Blind answers and then assisted ones, each compared among themselves.
     suggestions: list[Sort]
+    # How many rounds came before those listed.
+    earlier_rounds: int
     # Compared documents that are in no round, and that have no time of finishing.
     without_round: int
     without_time: int
@@ -54,15 +56,18 @@ class Trends(Struct):
     unknown: int
 
 
-def trends(selection: Selection, study: measures.Study, target: float) -> Trends:
+def trends(selection: Selection, study: measures.Study, target: float, most_rounds: int) -> Trends:
+    """Each round is a pass over the answers, so only the last `most_rounds` are measured."""
     shared, measure = study.shared, study.names[0]
 
     def read(wanted: Numbers) -> tuple[Figure, int, Verdict | None, bool]:
         part = study if wanted.all() else measures.study(shared.only(wanted))
         return structs.astuple(reading(part, measure, target))
 
-    members = {name: shared.on(ids) for name, ids in selection.rounds.items()}
-    rounds = [Round(*read(wanted), name) for name, wanted in members.items() if wanted.any()]
+    compared = set(shared.documents.tolist())
+    members = [(name, compared.intersection(ids)) for name, ids in selection.rounds.items()]
+    members = [(name, ids) for name, ids in members if ids]
+    rounds = [Round(*read(shared.on(ids)), name) for name, ids in members[-most_rounds:]]
     times, sort = _circumstances(selection, study)
     last = np.zeros(study.documents)
     np.maximum.at(last, shared.document, times)
@@ -81,7 +86,8 @@ def trends(selection: Selection, study: measures.Study, target: float) -> Trends
             Sort(*read(sort == BLIND), "blind", blind),
             Sort(*read(sort == ASSISTED), "assisted", assisted),
         ],
-        study.documents - sum(one.documents for one in rounds),
+        len(members) - len(rounds),
+        study.documents - sum(len(ids) for _, ids in members),
         int((last == 0).sum()),
         unknown,
     )

@@ -71,8 +71,8 @@ def width_in(part: float, whole: float) -> str:
 
 @register.filter
 def side_of(figure: Figure, target: float | None) -> str:
-    """The class that colours a figure. Without a target, all are alike."""
-    return "met" if not target else by_interval(figure, target) or ""
+    """The class that colours a figure. Without a target, it has no side."""
+    return (target and by_interval(figure, target)) or ""
 
 
 @register.filter

@@ -128,6 +128,14 @@ def test_rounds_batches_and_suggestions_are_each_measured_alone(admin):
     assert "2 with only imported work have no time" in shown
 
 
+def test_of_many_rounds_the_page_draws_the_last(admin):
+    documents = [one | {"meta": {"round": n}} for n, one in enumerate(records(14))]
+    html = part(page(admin, filled(admin, documents), "pos"), "by-round")
+    assert row_names(html) == [str(n) for n in range(2, 14)]
+    assert "the 2 before these" in html
+    assert "in no round" not in html
+
+
 def test_work_done_here_has_a_time_and_is_blind(project, admin, ana, ben):
     ana.label(project, span(0, 3, "PER")), ben.label(project, span(0, 3, "PER"))
     trends = admin.read(f"projects/{project}/agreement/trends/?layer=entity")
