@@ -14,8 +14,7 @@ from analysis.measures.answers import MISSING
 from annotator.corpus.authors import GOLD
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors
-from annotator.models import Answer, Author
-from annotator.work.queue import complete_gold
+from annotator.models import Answer, Author, StoredSet
 
 MOST_OVERLAPS = 6
 
@@ -80,7 +79,7 @@ def progress(selection: Selection) -> Progress:
     finishers = list(per_document.values_list("done", flat=True))
     documents = selection.documents.count()
     complete = sum(done >= project.overlap for done in finishers)
-    gold = complete_gold(project_authors(project).get(kind=GOLD))
+    gold = StoredSet.objects.filter(author=project_authors(project).get(kind=GOLD), finished=True)
     return Progress(
         documents=documents,
         complete=complete,
