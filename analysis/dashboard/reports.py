@@ -12,8 +12,7 @@ from analysis.dashboard.filters import Selection
 from analysis.measures.answers import MISSING
 from annotator.corpus.authors import GOLD
 from annotator.documents.reading import project_authors
-from annotator.models import Answer, Author
-from annotator.work.queue import complete_gold
+from annotator.models import Answer, Author, StoredSet
 
 MOST_OVERLAPS = 6
 
@@ -78,7 +77,7 @@ def progress(selection: Selection) -> Progress:
     finishers = list(per_document.values_list("done", flat=True))
     documents = selection.documents.count()
     complete = sum(done >= project.overlap for done in finishers)
-    gold = complete_gold(project_authors(project).get(kind=GOLD))
+    gold = StoredSet.objects.filter(author=project_authors(project).get(kind=GOLD), finished=True)
     return Progress(
         documents=documents,
         complete=complete,
@@ -103,17 +102,15 @@ def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
 
 def left_out(selection: Selection, study: measures.Study) -> LeftOut:
     sets, counted = selection.sets(), len(study.answers.counts)
+    alone, uncounted = counted - len(study.shared.counts), sets.count() - counted
+    if uncounted <= 0:
+        return LeftOut(0, 0, alone, 0)
     frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
     dependent = frozen.filter(set__in=sets, independent=Answer.NOT_INDEPENDENT).count()
     # A frozen answer is counted, or dependent, whatever became of its set.
     is_frozen = Exists(frozen.filter(set=OuterRef("pk")))
     skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
-    return LeftOut(
-        unfinished=max(sets.count() - counted - dependent - skipped, 0),
-        skipped=skipped,
-        single_finisher=counted - len(study.shared.counts),
-        not_independent=dependent,
-    )
+    return LeftOut(max(uncounted - dependent - skipped, 0), skipped, alone, dependent)
 
 
 def corpus(answers: measures.Answers) -> Corpus:
