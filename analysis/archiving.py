@@ -86,13 +86,7 @@ def archive_targets(project: Project, **_: Any) -> Iterator["OutputFile"]:
 
 
 def restore_targets(run: Run, archive: "Archive", **_: Any) -> None:
-    try:
-        values = archive.json(TARGETS, dict[str, targets.Value])
-    except InputError as error:
-        # A fault is placed in the file, and its absence in the archive.
-        if error.place == archive.place(TARGETS):
-            raise
-        return
+    values = archive.json(TARGETS, dict[str, targets.Value]) if archive.has(TARGETS) else {}
     with located(archive.place(TARGETS)), run.transaction():
         for name, value in values.items():
             targets.set_target(run.project, run.project.scheme.layer(name), value)

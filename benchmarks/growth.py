@@ -23,7 +23,7 @@ from annotator.formats import read_corpus
 from spanwise.demo.simulation import simulate
 from tests.site import PASSWORD, Site
 
-PAGES = ["", "documents/", "people/", "models/", "dashboard/", "dashboard/layers/1/"]
+PAGES = ["", "documents/", "people/", "models/", "dashboard/", "dashboard/layers/1/summary/"]
 results = defaultdict(list)
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from wsgiref.types import WSGIApplication
 
@@ -18,3 +19,6 @@ if not settings.DEBUG:
         immutable_file_test=lambda path, url: True,
         allow_all_origins=False,
     )
+# Otherwise a page that reads many rows has the collector walk all of Django again and again.
+gc.freeze()
+gc.set_threshold(10_000)

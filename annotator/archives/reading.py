@@ -92,6 +92,9 @@ class Archive:
     def place(self, file: str) -> str:
         return f"{self._name}/{file}"
 
+    def has(self, file: str) -> bool:
+        return str(self._folder / file) in self._zip.namelist()
+
     def read(self, file: str) -> bytes:
         entry = self._entry(file)
         if entry.file_size > MAX_PART_BYTES:

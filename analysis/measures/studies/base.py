@@ -66,8 +66,8 @@ class Study(ABC):
         self.documents, self.annotators = len(self.shared.documents), len(answers.people)
 
     @abstractmethod
-    def _list_measures(self) -> dict[str, Measure]:
-        """The headline comes first."""
+    def _measures(self) -> dict[str, Measure]:
+        """The headline comes first. Keeping these would keep the arrays alive in a cycle."""
 
     @abstractmethod
     def _pairs(self) -> Pairs: ...
@@ -95,17 +95,17 @@ class Study(ABC):
     @property
     def names(self) -> list[str]:
         """Of the measures, the headline first."""
-        return list(self._measures)
+        return list(self._measures())
 
     def figure(self, name: str) -> Figure:
         if not self.documents:
             return Figure(
                 None, undefined="single_annotator" if self.annotators < 2 else "no_overlap"
             )
-        return self._measures[name].figure()
+        return self._measures()[name].figure()
 
     def count(self, name: str) -> Count:
-        return self._measures[name].basis()
+        return self._measures()[name].basis()
 
     def pairs(self) -> list[Pair]:
         """Every two people who share a document, in order of name."""
@@ -205,10 +205,6 @@ class Study(ABC):
             self.people(),
             self.pairs(),
         )
-
-    @cached_property
-    def _measures(self) -> dict[str, Measure]:
-        return self._list_measures()
 
     @property
     def _pivot(self) -> int | None:

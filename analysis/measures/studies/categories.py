@@ -32,7 +32,7 @@ class CategoryStudy(Study):
     def items(self) -> int:
         return int(self._coefficients.votes.items.sum())
 
-    def _list_measures(self) -> dict[str, Measure]:
+    def _measures(self) -> dict[str, Measure]:
         one, two = self._coefficients, self.annotators <= 2
 
         def count() -> Count:

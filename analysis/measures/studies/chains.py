@@ -45,7 +45,7 @@ class ChainStudy(Study):
     def items(self) -> int:
         return len(set().union(*self._chains.partitions))
 
-    def _list_measures(self) -> dict[str, Measure]:
+    def _measures(self) -> dict[str, Measure]:
         def figure(name: str) -> Figure:
             return self._figures[name]
 

@@ -145,7 +145,7 @@ class SpanStudy(MarkStudy):
     def _tokens(self) -> Coefficients:
         return Coefficients(alignment.token_table(self.shared))
 
-    def _list_measures(self) -> dict[str, Measure]:
+    def _measures(self) -> dict[str, Measure]:
         pieces = self.shared.in_tokens
         assert pieces
         tokens = partial(Count, int(pieces.lengths.sum()), "token")
@@ -187,7 +187,7 @@ class RelationStudy(MarkStudy):
     def _given_ends(self) -> tuple[Numbers, Numbers, Numbers]:
         return pooled_matches(alignment.shared_ends_table(self._marks))
 
-    def _list_measures(self) -> dict[str, Measure]:
+    def _measures(self) -> dict[str, Measure]:
         def given_ends() -> Figure:
             return proportion(
                 *self._given_ends[:2], "no_overlap" if self.items else "no_annotations"
