@@ -12,6 +12,7 @@ from analysis.dashboard.cases import Case, Cases, WhichCases
 from analysis.dashboard.downloads import WhichReport, report_file
 from analysis.dashboard.filters import HELP, Filters, Selection
 from analysis.dashboard.trends import Trends, trends
+from analysis.evaluation.scored import every_score
 from analysis.publishing.targets import Verdict
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer, choose_layer
@@ -24,6 +25,7 @@ from annotator.rest.errors import field_at_fault
 ModelScore: Any = variant("ModelScore", measures.Score, model=str)
 LayerName = Annotated[str, msgspec.Meta(description="It may be left out if only one fits.")]
 Asked = TypeVar("Asked", bound=Filters)
+MOST_ROUNDS = 100
 
 
 class WhichLayer(Filters, kw_only=True):
@@ -114,7 +116,7 @@ def agreement(request: Request, project_id: int) -> Response:
 def agreement_trends(request: Request, project_id: int) -> Response:
     selection, layer = _asked(request, project_id)
     target = targets.target_of(selection.project, layer)
-    return Response(trends(selection, selection.study(layer), target))
+    return Response(trends(selection, selection.study(layer), target, MOST_ROUNDS))
 
 
 @describe(
@@ -193,8 +195,8 @@ def round_list(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET"])
 def scores(request: Request, project_id: int) -> Response:
-    found = reports.model_scores(*_asked(request, project_id))
-    results = [{"model": str(model), **msgspec.to_builtins(score)} for model, score in found]
+    found = every_score(*_asked(request, project_id))
+    results = [{"model": str(one.model), **msgspec.to_builtins(one.score)} for one in found]
     return paged(request, results, size=None)
 
 

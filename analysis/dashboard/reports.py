@@ -4,18 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 from msgspec import Struct, structs
 
 from analysis import measures
 from analysis.dashboard.filters import Selection
-from analysis.loading import load_answers
 from analysis.measures.answers import MISSING
 from annotator.corpus.authors import GOLD
-from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors
-from annotator.models import Answer, Author
-from annotator.work.queue import complete_gold
+from annotator.models import Answer, Author, StoredSet
 
 MOST_OVERLAPS = 6
 
@@ -80,7 +77,7 @@ def progress(selection: Selection) -> Progress:
     finishers = list(per_document.values_list("done", flat=True))
     documents = selection.documents.count()
     complete = sum(done >= project.overlap for done in finishers)
-    gold = complete_gold(project_authors(project).get(kind=GOLD))
+    gold = StoredSet.objects.filter(author=project_authors(project).get(kind=GOLD), finished=True)
     return Progress(
         documents=documents,
         complete=complete,
@@ -105,17 +102,15 @@ def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
 
 def left_out(selection: Selection, study: measures.Study) -> LeftOut:
     sets, counted = selection.sets(), len(study.answers.counts)
+    alone, uncounted = counted - len(study.shared.counts), sets.count() - counted
+    if uncounted <= 0:
+        return LeftOut(0, 0, alone, 0)
     frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
     dependent = frozen.filter(set__in=sets, independent=Answer.NOT_INDEPENDENT).count()
     # A frozen answer is counted, or dependent, whatever became of its set.
     is_frozen = Exists(frozen.filter(set=OuterRef("pk")))
     skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
-    return LeftOut(
-        unfinished=max(sets.count() - counted - dependent - skipped, 0),
-        skipped=skipped,
-        single_finisher=counted - len(study.shared.counts),
-        not_independent=dependent,
-    )
+    return LeftOut(max(uncounted - dependent - skipped, 0), skipped, alone, dependent)
 
 
 def corpus(answers: measures.Answers) -> Corpus:
@@ -143,25 +138,3 @@ def _overlap(documents: Counter[int]) -> list[tuple[str, int]]:
     last = MOST_OVERLAPS - 1
     more = sum(count for _, count in rows[last:])
     return [*rows[:last], (f"{numbers[last]:,} to {numbers[-1]:,} people", more)]
-
-
-def model_scores(selection: Selection, layer: Layer) -> list[tuple[Author, measures.Score]]:
-    """Each model's score against gold, newest model first."""
-    project = selection.project
-    authors = project_authors(project)
-    has_layer = _answers(layer, authors.filter(kind="model")).values("set__author")
-    gold = authors.get(kind=GOLD)
-
-    def score(model: Author) -> measures.Score:
-        with_gold = _answers(layer, authors.filter(kind=GOLD)).values("set__document")
-        documents = selection.documents.filter(pk__in=with_gold)
-        return measures.score_answers(
-            load_answers(project, layer, authors=[gold, model], documents=documents)
-        )
-
-    models = authors.filter(pk__in=has_layer).order_by("-pk") if measures.can_score(layer) else ()
-    return [(model, score(model)) for model in models]
-
-
-def _answers(layer: Layer, authors: QuerySet[Author]) -> QuerySet[Answer]:
-    return Answer.objects.filter(layer=layer.id, finished=True, set__author__in=authors)

@@ -4,8 +4,10 @@ from django import template
 
 from analysis.dashboard.filters import Filters
 from analysis.dashboard.matrix import cell_query
+from analysis.evaluation.wording import chance, standing
 from analysis.measures import MEANINGS, REASONS, TITLES, Figure
 from analysis.measures.report import Confusion
+from analysis.measures.scoring import ERRORS
 from analysis.measures.wording import title_on
 from analysis.publishing.targets import by_interval
 
@@ -40,6 +42,14 @@ def percentage(value: float | None) -> str:
 
 
 @register.filter
+def scored_as(value: float | None, measure: str) -> str:
+    """A share as a percentage, and an error in its own units."""
+    if value is None or measure not in ERRORS:
+        return percentage(value).replace("-", "−")
+    return f"{value:z,.{3 if abs(value) < 100 else 1}f}".replace("-", "−")
+
+
+@register.filter
 def position(value: float | None) -> str:
     """Where a value lies along a bar that runs from 0 to 1."""
     return f"{min(max(value or 0, 0), 1):.1%}"
@@ -71,8 +81,8 @@ def width_in(part: float, whole: float) -> str:
 
 @register.filter
 def side_of(figure: Figure, target: float | None) -> str:
-    """The class that colours a figure. Without a target it has none, as blue means met."""
-    return (by_interval(figure, target) or "") if target else ""
+    """The class that colours a figure. Without a target, it has no side."""
+    return (target and by_interval(figure, target)) or ""
 
 
 @register.filter
@@ -92,3 +102,5 @@ def query_for(filters: Filters, **replaced: str) -> str:
 
 
 register.filter(title_on)
+register.filter(chance)
+register.filter(standing)
