@@ -67,7 +67,7 @@ class _Found(NamedTuple):
     marks: dict[int, Mark]
 
 
-def place(answers: Answers, document: Document, start: int, end: int, attribute: str) -> Place:
+def place(answers: Answers, document: Document, start: int, end: int, attribute: str = "") -> Place:
     """`answers` are those on this document alone, and the offsets are those of `Study.cases`."""
     kind = answers.layer.kind
     if kind == "chain":
