@@ -4,7 +4,8 @@
     python -m benchmarks.aggregation quality   needs the public corpora in ../shared
     python -m benchmarks.aggregation whole [--times 10] [--spans corpus.jsonl.gz]
 
-`peer` runs from votes in memory to each item's label. `whole` times the command and the site.
+`peer` runs from votes in memory to each item's label. `whole` times the command and the site,
+on Linux.
 """
 
 import argparse
@@ -30,13 +31,13 @@ DATA = SHARED / "data"
 PEOPLE, TAGS, TOKENS_PER_DOCUMENT = 5, 45, 200
 
 
-def timed(run, repeats=1):
+def timed(run, repeats=1, clock=time.perf_counter):
     """The best time, and the result."""
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = run()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     return min(seconds), result
 
 
@@ -62,8 +63,8 @@ def peer() -> None:
         if items == 100_000:
             runs["crowd-kit DawidSkene()"] = partial(their_labels, DawidSkene(), frame(votes))
         for name, run in runs.items():
-            seconds, labels = timed(run, 3)
-            print(f"  {name:<24}{seconds:8.3f} s   accuracy {np.mean(labels == truth):.4f}")
+            seconds, labels = timed(run, 3, time.process_time)
+            print(f"  {name:<24}{seconds:8.3f} s of CPU   accuracy {np.mean(labels == truth):.4f}")
 
     print("Share of items with crowd-kit's label: Dawid-Skene without pooling, and MACE")
     samples = {name: sentiment(name)[0] for name in ("weather", "movie-polarity")}
@@ -165,13 +166,27 @@ def whole(times: int, spans: Path | None) -> None:
             process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
             seconds, (_, status, usage) = timed(partial(os.wait4, process.pid, 0))
             assert status == 0
-            print(f"  command {seconds:8.2f} s   {usage.ru_maxrss / 1024:,.0f} MB", flush=True)
+            used = (
+                f"{usage.ru_utime + usage.ru_stime:.2f} s of CPU, {usage.ru_maxrss / 1024:,.0f} MB"
+            )
+            print(f"  command {seconds:8.2f} s   {used}", flush=True)
             project = site.project()
             api.upload(project, path.name, path.read_bytes())
             call = f"projects/{project}/aggregation/"
-            print(f"  preview {timed(partial(api.get, call), 2)[0]:8.2f} s")
-            seconds, job = timed(lambda call=call: api.wait(api.post(call)))
-            print(f"  job     {seconds:8.2f} s   {job['summary']}", flush=True)
+            time_site(site, "preview", partial(api.get, call))
+            time_site(site, "job", lambda call=call: api.wait(api.post(call)))
+
+
+def time_site(site: Site, work: str, run) -> None:
+    def used() -> float:
+        pid = site.process.pid
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        pids = [pid, *(child for one in lists for child in one.read_text().split())]
+        fields = (Path(f"/proc/{one}/stat").read_text().rsplit(")")[-1].split() for one in pids)
+        return sum(int(one[11]) + int(one[12]) for one in fields) / os.sysconf("SC_CLK_TCK")
+
+    before, (seconds, _) = used(), timed(run)
+    print(f"  {work:<8}{seconds:8.2f} s   {used() - before:.2f} s of CPU", flush=True)
 
 
 if __name__ == "__main__":

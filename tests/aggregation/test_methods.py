@@ -17,8 +17,10 @@ ROUNDS = 6
 
 @pytest.fixture
 def untempered(monkeypatch):
-    """A fixed number of rounds, and the posterior as the papers give it."""
-    for name, value in {"MOST_ROUNDS": ROUNDS, "SETTLED": -1, "SHARED_ERROR": 0}.items():
+    """Many blocks, a fixed number of rounds, and the posterior as the papers give it."""
+    settings = {"MOST_ROUNDS": ROUNDS, "SETTLED": -1, "SHARED_ERROR": 0, "BLOCK": 100}
+    monkeypatch.setattr("analysis.measures.aggregation.votes.BLOCK", 100)
+    for name, value in settings.items():
         monkeypatch.setattr(hypotheses, name, value)
 
 

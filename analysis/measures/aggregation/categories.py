@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.measures.aggregation.base import DIGITS, Consensus, Credit, Option, edges
 from analysis.measures.aggregation.methods import Method
-from analysis.measures.aggregation.votes import is_highest, renumbered
+from analysis.measures.aggregation.votes import blocks, is_highest, renumbered
 from analysis.measures.answers import MISSING, NOTHING, Answers
 from analysis.measures.counting import Ints, members, starts, sums
 from annotator.corpus.document import AnnotationSet, Document
@@ -95,8 +95,9 @@ class Categories(Consensus):
             wins = is_highest(cells.group, right)
             right = wins / cells.by_group(wins)[cells.group]
         compared = (cells.by_group(belief.votes) > 1)[cells.group]
-        earned, count = (
-            sums(self._person, one[belief.cell_of_vote], people)
-            for one in (right * compared, compared)
-        )
+        earned, count = np.zeros((2, people))
+        for own in blocks(len(self._person)):
+            person, cell = self._person[own], belief.cell_of_vote[own]
+            earned += sums(person, right[cell] * compared[cell], people)
+            count += sums(person, compared[cell], people)
         return Credit(earned, count, count)

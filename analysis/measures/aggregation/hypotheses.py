@@ -1,11 +1,22 @@
 """The labels that each item may truly have, and the loop that weighs them against the votes."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from analysis.measures.aggregation.votes import Belief, Votes, highest
-from analysis.measures.counting import Cells, Ints, Numbers, gather, members, owners, starts, sums
+from analysis.measures.aggregation.votes import BLOCK, Belief, Votes, blocks, highest, starts_of
+from analysis.measures.counting import (
+    Cells,
+    Ints,
+    Numbers,
+    gather,
+    joined,
+    members,
+    owners,
+    starts,
+    sums,
+)
 
 # Up to this many labels, each is a candidate for every item. Past it, those voted for are.
 FEW_LABELS = 4
@@ -15,6 +26,14 @@ MOST_ROUNDS = 100
 SETTLED = 0.002
 # People tend to err on the same hard items, so their votes are not independent evidence.
 SHARED_ERROR = 0.3
+
+
+class _Block(NamedTuple):
+    """Some hypotheses and, for each of their meetings with a vote, which it is and the habit."""
+
+    own: slice
+    hypothesis: Ints
+    habit: Ints
 
 
 def redundancy(sizes: Numbers) -> Numbers:
@@ -51,27 +70,41 @@ class Hypotheses:
         # An item with one vote says nothing about who is right.
         self.weight = (self.copies * (self.sizes > 1))[self.item].astype(float)
 
-        # Each hypothesis meets each vote on its item.
-        meetings = self.sizes[self.item]
-        self._hypothesis = owners(meetings)
-        vote = members(starts(self.sizes)[self.item], meetings)
         # The labels that each person has given.
         self.said, said_of_vote = gather(votes.person, votes.label, votes.people, votes.labels)
         self.said_counts = sums(said_of_vote, self.copies[votes.item], len(self.said.group))
-        habits, self._habit = gather(
-            said_of_vote[np.argsort(votes.item, kind="stable")][vote],
-            np.repeat(self.truth, meetings),
-            len(self.said.group),
-            self.other + 1,
-        )
+        habits = self._meet(said_of_vote[np.argsort(votes.item, kind="stable")])
         self.habit_said, self.habit_truth = habits.group, habits.category
         self.habit_person = self.said.group[habits.group]
         self.habit_label = self.said.category[habits.group]
 
+    def _meet(self, said_by_item: Ints) -> Cells:
+        """Have each hypothesis meet each vote on its item, and number the habits that this shows.
+
+        Nothing else is as long as the meetings, so they are taken a block at a time.
+        """
+        first_vote, truths = starts(self.sizes), self.other + 1
+        meetings = self.sizes[self.item]
+        cuts = [*starts_of(starts(meetings) // BLOCK).tolist(), len(meetings)]
+        self._blocks, found = [], []
+        for own in map(slice, cuts, cuts[1:]):
+            hypothesis = owners(meetings[own])
+            said = said_by_item[members(first_vote[self.item[own]], meetings[own])]
+            shown, habit = gather(said, self.truth[own][hypothesis], len(self.said.group), truths)
+            self._blocks.append(_Block(own, hypothesis, habit))
+            found.append(shown)
+        said, truth = joined(one.group for one in found), joined(one.category for one in found)
+        habits, number = gather(said, truth, len(self.said.group), truths)
+        for block, shown in zip(self._blocks, found, strict=True):
+            block.habit[:], number = number[block.habit], number[len(shown.group) :]
+        return habits
+
     def habit_counts(self, belief: Numbers) -> Numbers:
         """How often each habit was shown, if the hypotheses are this likely."""
-        taken = (belief * self.weight).take(self._hypothesis)
-        return sums(self._habit, taken, len(self.habit_truth))
+        weights, counts = belief * self.weight, np.zeros(len(self.habit_truth))
+        for own, hypothesis, habit in self._blocks:
+            np.add.at(counts, habit, weights[own].take(hypothesis))
+        return counts
 
     def scores(self, prior: Numbers, chance: Numbers) -> Numbers:
         """Each hypothesis's log probability, up to a constant, from each label's and habit's."""
@@ -79,9 +112,11 @@ class Hypotheses:
         others = slice(len(self._candidates), None)
         covered = sums(self.item, priors, self.votes.items)[self.item[others]]
         priors[others] = np.maximum(1 - covered, prior.min())
-        evidence = sums(self._hypothesis, np.log(chance).take(self._habit), len(self.item))
-        evidence += np.log(priors)
-        return evidence
+        scores: Numbers = np.log(priors)
+        evidence = np.log(chance)
+        for own, hypothesis, habit in self._blocks:
+            scores[own] += np.bincount(hypothesis, evidence.take(habit))
+        return scores
 
     def shares(self, weights: Numbers) -> Numbers:
         shares: Numbers = weights / sums(self.item, weights, self.votes.items)[self.item]
@@ -109,8 +144,15 @@ class Hypotheses:
         sizes = np.bincount(cells.group)
         first, sizes = starts(sizes)[copy_of], sizes[copy_of]
         keys = cells.group * votes.labels + cells.category
-        cell_of_vote = np.searchsorted(keys, (copy_of * votes.labels)[votes.item] + votes.label)
-        cell_of_vote += (starts(sizes) - first)[votes.item]
+        cell_of_vote, shift = np.empty(len(votes.item), int), starts(sizes) - first
+        likeliest = Belief(cells, self._cell_of_vote, probability).best[copy_of]
+        for own in blocks(len(votes.item)):
+            item, label = votes.item[own], votes.label[own]
+            # Most votes are for the likeliest label, which saves searching for them.
+            cell = likeliest[item]
+            rest = np.flatnonzero(cells.category[cell] != label)
+            cell[rest] = np.searchsorted(keys, copy_of[item[rest]] * votes.labels + label[rest])
+            cell_of_vote[own] = cell + shift[item]
         source = members(first, sizes)
         every = Cells(owners(sizes), cells.category[source], votes.items, votes.labels)
         return Belief(every, cell_of_vote, probability[source])
@@ -119,12 +161,14 @@ class Hypotheses:
 def _distinct(votes: Votes) -> tuple[Votes, Ints]:
     """One item for each pattern of votes, where that is worth it, and each item's pattern."""
     # Mixed as in SplitMix64. Among a million patterns, two share a sum once in 30 million runs.
-    mixed = (votes.person.astype(np.int64) * votes.labels + votes.label + 1).view(np.uint64)
-    for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        mixed *= np.uint64(factor)
-        mixed ^= mixed >> np.uint64(31)
     patterns = np.zeros(votes.items, np.uint64)
-    np.add.at(patterns, votes.item, mixed)
+    for own in blocks(len(votes.item)):
+        said = votes.person[own].astype(np.int64) * votes.labels + votes.label[own]
+        mixed = (said + 1).view(np.uint64)
+        for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            mixed *= np.uint64(factor)
+            mixed ^= mixed >> np.uint64(31)
+        np.add.at(patterns, votes.item[own], mixed)
     found, copy_of = np.unique(patterns, return_inverse=True)
     if 2 * len(found) > votes.items:
         return votes, np.arange(votes.items)

@@ -1,5 +1,6 @@
 """Votes on items, and what a method comes to believe about each item."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from analysis.measures.counting import Cells, Ints, Numbers, gather, sums
 
 # Sums taken in another order differ in their last bits, which must not break a tie.
 _DIGITS = 9
+# Long arrays are worked through in blocks, so that what is made on the way stays in the cache.
+BLOCK = 1 << 17
 
 
 class Votes(NamedTuple):
@@ -24,6 +27,10 @@ class Votes(NamedTuple):
     def sizes(self) -> Ints:
         """How many votes each item has."""
         return np.bincount(self.item, minlength=self.items)
+
+
+def blocks(length: int) -> Iterator[slice]:
+    return (slice(first, first + BLOCK) for first in range(0, length, BLOCK))
 
 
 def renumbered(values: Ints) -> tuple[Ints, Ints]:
