@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from heapq import heappop, heappush
 from typing import Any, cast
 from uuid import uuid4
 
@@ -22,6 +23,7 @@ from annotator.corpus.edits import Edit
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.base import Draft
+from annotator.corpus.kinds.chains import ChainDraft
 from annotator.corpus.kinds.marks import MarkDraft
 from annotator.corpus.scheme import Layer, Scheme
 
@@ -40,6 +42,8 @@ class Gold:
             name: {site: rank for rank, group in enumerate(groups) for site in group}
             for name, groups in comparison.groups.items()
         }
+        # By a chain's address, a heap of its mentions by rank. Some may have left it since.
+        self._ranked: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
         for layer in comparison.layers.values():
             for one in (layer, *scheme.joining(layer)):
                 self._open(one, work)
@@ -54,6 +58,8 @@ class Gold:
         draft = self._drafts[layer.name] = kind.draft(copy, layer, document, spans)
         for mark_id in draft.marks if isinstance(draft, MarkDraft) else ():
             self._index(layer, mark_id)
+        for chain in copy if layer.name in self._ranks else ():
+            self._rank(layer, chain, chain)
 
     def answer(self, layer: Layer) -> list[Any]:
         return self._drafts[layer.name].answer()
@@ -106,15 +112,31 @@ class Gold:
             return Content(spans=[sited(one) for at in place for one in self.at(layer, (at,))])
         if layer.kind == "relation":
             return Content(relations=[self.sited(layer, one) for one in self.at(layer, place)])
-        mentions = {self.stand_in(layer, site) for site in place}
-        chain = next((one for one in self.answer(layer) if not mentions.isdisjoint(one)), None)
-        if chain is None:
-            return Content()
-        if not mentions.issubset(chain):
+        chain, *others = (self._chain_of(layer, self.stand_in(layer, site)) for site in place)
+        if any(one is not chain for one in others):
             return None
-        ranks, groups = self._ranks[layer.name], self.comparison.groups[layer.name]
-        sites = (str(self.node(layer.joins, one)) for one in chain)
-        return Content(chain=groups[min(ranks[site] for site in sites if site in ranks)])
+        return Content(chain=self._leaders(layer, chain)) if chain else Content()
+
+    def _chain_of(self, layer: Layer, mention: Node | None) -> list[str] | None:
+        draft = cast(ChainDraft, self._drafts[layer.name])
+        return draft.chain_of(mention) if isinstance(mention, str) else None
+
+    def _rank_of(self, layer: Layer, mention: str) -> int | None:
+        return self._ranks[layer.name].get(str(self.node(layer.joins, mention)))
+
+    def _rank(self, layer: Layer, chain: list[str], mentions: list[str]) -> None:
+        for mention in mentions:
+            if (rank := self._rank_of(layer, mention)) is not None:
+                heappush(self._ranked[id(chain)], (rank, mention))
+
+    def _leaders(self, layer: Layer, chain: list[str]) -> list[str]:
+        """The first of the comparison's groups that has a mention in the chain."""
+        heap = self._ranked[id(chain)]
+        while True:
+            rank, mention = heap[0]
+            if self._chain_of(layer, mention) is chain and self._rank_of(layer, mention) == rank:
+                return self.comparison.groups[layer.name][rank]
+            heappop(heap)
 
     def held(self, difference: Difference) -> int | None:
         """The index of the version that it has."""
@@ -155,6 +177,8 @@ class Gold:
             undo += [one for follower in followers for one in follower.drop_span(edit.id)]
         elif edit.id and isinstance(draft, MarkDraft):
             self._index(layer, edit.id)
+        elif layer.name in self._ranks and (chain := self._chain_of(layer, edit.target)):
+            self._rank(layer, chain, [str(edit.source), str(edit.target)])
         return undo
 
     @contextmanager

@@ -30,6 +30,9 @@ class ChainDraft(Draft[list[str]]):
     def answer(self) -> Chains:
         return [chain for chain in self._answer if chain]
 
+    def chain_of(self, mention: str) -> list[str] | None:
+        return next(iter(self._chains_of.get(mention, ())), None)
+
     def apply(self, edit: Edit) -> list[Edit]:
         if edit.op == "delete":
             return self.drop_span(edit.needs(edit.id, "id"))
@@ -39,7 +42,7 @@ class ChainDraft(Draft[list[str]]):
             self._span(edit.needs(edit.source, "source")),
             self._span(edit.needs(edit.target, "target")),
         )
-        chain = next(iter(self._chains_of[other]), None)
+        chain = self.chain_of(other)
         if any(one is chain for one in self._chains_of[mention]):
             return []
         undo = self.drop_span(mention)
