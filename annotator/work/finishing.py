@@ -66,7 +66,7 @@ def finish(
             Answer(set=stored, layer=one.id, content=pack_answer(work, one)) for one in untouched
         )
         if author.kind == "person":
-            mark_dependent(stored)
+            mark_dependent(stored, scheme)
             sending_back.close(stored)
         decided = Q(finished=False)
         if layers is not None:

@@ -6,6 +6,7 @@ from itertools import product
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from annotator.corpus.scheme import Scheme
 from annotator.models import Answer, Author, Sighting, StoredSet
 from annotator.prepared import Prepared
 
@@ -35,8 +36,13 @@ def _sightings(document_id: int, author_id: int) -> QuerySet[Sighting]:
     return Sighting.objects.filter(document=document_id, author=author_id).only("layer")
 
 
-def mark_dependent(stored: StoredSet) -> None:
+def mark_dependent(stored: StoredSet, scheme: Scheme) -> None:
     """Before finishing: what its author finishes after seeing other answers is not independent."""
     if seen := [one.layer for one in _sightings(stored.document_id, stored.author_id)]:
-        drafts = Answer.with_staged.filter(set=stored, finished=False, layer__in=seen)
-        drafts.filter(independent=None).update(independent=Answer.NOT_INDEPENDENT)
+        answers = Answer.with_staged.filter(set=stored)
+        drafts = answers.filter(finished=False, independent=None)
+        drafts.filter(layer__in=seen).update(independent=Answer.NOT_INDEPENDENT)
+        # Nor is what joins such spans, even if it is empty.
+        copied = answers.filter(independent=Answer.NOT_INDEPENDENT).values_list("layer", flat=True)
+        joining = [one.id for pk in copied for one in scheme.joining(scheme.by_id[pk])]
+        drafts.filter(layer__in=joining).update(independent=Answer.NOT_INDEPENDENT)

@@ -67,3 +67,13 @@ def test_relations_on_copied_spans_are_left_out(project, admin, cleo):
     cleo.label(project, ADA, ACME, knows)
     independent = admin.records(project)["d1"]["annotations"][1]["independent"]
     assert independent.keys() == {"author", "finished", "tags", "labels"}
+
+
+def test_and_so_is_finding_no_relations_there(project, admin, cleo, document):
+    """Keeping only the empty answers would pull agreement down."""
+    admin.label(project, ADA)
+    assert cleo.read(f"projects/{project}/agreement/cases/?layer=entity")["results"]
+    assert cleo.call(f"documents/{document}/finish/").status_code == 200
+    for layer, people in (("entity", 2), ("link", 2), ("quality", 3)):
+        report = admin.read(f"projects/{project}/agreement/?layer={layer}")
+        assert (report["annotators"], report["left_out"]["not_independent"]) == (people, 3 - people)
