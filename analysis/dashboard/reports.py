@@ -108,9 +108,10 @@ def left_out(selection: Selection, study: measures.Study) -> LeftOut:
     if uncounted <= 0:
         return LeftOut(0, 0, alone, 0)
     frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
-    dependent = frozen.filter(set__in=sets, independent=Answer.NOT_INDEPENDENT).count()
-    # A frozen answer is counted, or dependent, whatever became of its set.
-    is_frozen = Exists(frozen.filter(set=OuterRef("pk")))
+    is_dependent = Q(independent=Answer.NOT_INDEPENDENT)
+    dependent = frozen.filter(is_dependent, set__in=sets, set__finished=True).count()
+    # A frozen answer is counted, whatever became of its set.
+    is_frozen = Exists(frozen.filter(~is_dependent, set=OuterRef("pk")))
     skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
     return LeftOut(max(uncounted - dependent - skipped, 0), skipped, alone, dependent)
 

@@ -77,3 +77,15 @@ def test_and_so_is_finding_no_relations_there(project, admin, cleo, document):
     for layer, people in (("entity", 2), ("link", 2), ("quality", 3)):
         report = admin.read(f"projects/{project}/agreement/?layer={layer}")
         assert (report["annotators"], report["left_out"]["not_independent"]) == (people, 3 - people)
+
+
+def test_reopened_work_that_was_not_independent_is_unfinished_as_in_the_report(start, admin):
+    document = start({"name": "mood", "kind": "document", "labels": ["low"], "required": True})
+    low, none = ({"op": "label", "layer": "mood", "labels": one} for one in (["low"], []))
+    admin.edit(document, low, query="?as=gold")
+    project = admin.read(f"documents/{document}/?as=gold")["project"]
+    admin.label(project, low)
+    for edit, reason in ((low, "not_independent"), (none, "unfinished")):
+        admin.edit(document, edit)
+        left_out = admin.read(f"projects/{project}/agreement/")["left_out"]
+        assert [name for name, count in left_out.items() if count] == [reason]
