@@ -25,7 +25,7 @@ class Withdrawal(TypedDict):
 
 @describe(
     "GET",
-    "Preview an aggregation. It changes nothing, and gives each person's reliability.",
+    "Preview an aggregation. It changes no gold, and gives each person's reliability.",
     query=AggregatingForm,
     reply=AggregationPreview,
 )
@@ -44,7 +44,8 @@ class Withdrawal(TypedDict):
 )
 @api_view(["GET", "POST", "DELETE"])
 def aggregation(request: Request, project_id: int) -> Response:
-    project = access_project(request, project_id, Role.CURATOR).project
+    member = access_project(request, project_id, Role.CURATOR)
+    project = member.project
     if request.method == "DELETE":
         layer = validated(LayerForm(project, request.query_params))["layer"]
         return Response(withdraw_aggregates(project, [layer]))
@@ -53,7 +54,7 @@ def aggregation(request: Request, project_id: int) -> Response:
     validated(form)
     if starts:
         return Response(job_json(start_aggregating(project, form.choices())), 202)
-    return Response(preview(Plan(project, form.choices())))
+    return Response(preview(member, Plan(project, form.choices())))
 
 
 @describe(

@@ -10,7 +10,8 @@ from analysis.aggregating.planning import Fate, Plan
 from analysis.measures.aggregation import Reliability
 from annotator.corpus.authors import GOLD, METHOD
 from annotator.corpus.scheme import Layer
-from annotator.models import Answer, Project
+from annotator.exports.tasks import note_export
+from annotator.models import Answer, Author, Project
 
 MOST_CASES = 50
 
@@ -43,7 +44,9 @@ class AggregationPreview(Struct):
     people: list[Reliability]
 
 
-def preview(plan: Plan) -> AggregationPreview:
+def preview(member: Author, plan: Plan) -> AggregationPreview:
+    # Like the adjudication queue, it tells the member which documents people differ on.
+    note_export(member)
     cases = defaultdict(list)
     for one in plan.planned():
         cases[one.fate].append(Case(one.id, one.name, one.confidence))

@@ -36,7 +36,8 @@ def aggregate(request: HttpRequest, project_id: int) -> HttpResponseBase:
         context["form"] = form
         try:
             if form.is_valid():
-                return _act(request, member, form) or _page(request, member, context | _shown(form))
+                done = _act(request, member, form)
+                return done or _page(request, member, context | _shown(member, form))
         except InputError as error:
             context["error"] = error
     elif is_running and request.method == "POST":
@@ -79,10 +80,10 @@ def _act(request: HttpRequest, member: Author, form: AggregatingForm) -> HttpRes
     return None
 
 
-def _shown(form: AggregatingForm) -> dict[str, Any]:
+def _shown(member: Author, form: AggregatingForm) -> dict[str, Any]:
     choices = form.choices()
     plan = Plan(form.project, choices)
-    found = preview(plan)
+    found = preview(member, plan)
     return {
         "preview": found,
         "choices": choices,

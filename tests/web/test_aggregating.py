@@ -140,13 +140,25 @@ def test_cancelling_stops_it_between_batches(crowd, admin, cleo, monkeypatch):
     assert gold(admin, crowd).keys() == {"agreed", "imported"}
 
 
-def test_downloading_distributions_counts_as_seeing_others_work(crowd, cleo):
+@pytest.mark.parametrize(
+    "look",
+    [
+        "/projects/{}/aggregate/?layer=entity",
+        "/projects/{}/adjudication/",
+        "/api/v1/projects/{}/aggregation/?layer=entity",
+        "/api/v1/projects/{}/aggregation/distributions/?layer=entity&to=csv",
+    ],
+)
+def test_learning_which_documents_people_differ_on_freezes_ones_answers(crowd, cleo, look):
     cleo.label(crowd, span(0, 3, "PER"))
     frozen = Answer.objects.filter(set__author__name="cleo", independent__isnull=False)
-    preview(cleo, crowd)
     assert not frozen.exists()
-    reply = cleo.get(f"/api/v1/projects/{crowd}/aggregation/distributions/?layer=entity&to=jsonl")
+    assert cleo.get(look.format(crowd)).status_code == 200
     assert frozen.exists()
+
+
+def test_distributions_give_each_options_votes(crowd, cleo):
+    reply = cleo.get(f"/api/v1/projects/{crowd}/aggregation/distributions/?layer=entity&to=jsonl")
     items = list(map(json.loads, reply.getvalue().splitlines()))
     [acme] = [one for one in items if (one["document"], one["item"]) == ("disputed", 2)]
     options = {(one["label"], one.get("text"), one["votes"]) for one in acme["options"]}
