@@ -119,6 +119,10 @@ class Editing:
             marks |= one.joined_by(edit)
         return self._past.held(marks)
 
+    def begin(self, layer: Layer) -> None:
+        """Give the layer an answer, even if no edit does."""
+        self._draft(layer)
+
     def write(self) -> list[Layer]:
         """Put the results into the annotation set, and return the layers that may have changed."""
         self._work.comments = list(self._comments.values())

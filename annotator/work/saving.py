@@ -68,9 +68,16 @@ class _Batch:
                 self._record(done, undo, user_id)
             except InputError as error:
                 raise EditRefused(edit.key, error.cause) from None
+        decided_by = decider(self._author, user_id)
+        # To turn something down is a decision too, which no method may then overrule.
+        for layer in named if decided_by else ():
+            if (kept := answers.get(layer.id)) is None:
+                editing.begin(layer)
+            elif is_method(kept.decided_by):
+                kept.decided_by = decided_by
+                kept.save(update_fields=["decided_by"])
         changed = editing.write()
         edited = {edit.layer for edit, _ in current if edit.op not in _REJECTIONS}
-        decided_by = decider(self._author, user_id)
         for layer in changed:
             answer = answers.get(layer.id) or Answer(set=stored, layer=layer.id)
             if layer.name in edited:
@@ -81,11 +88,6 @@ class _Batch:
             if content != answer.content or is_claimed:
                 answer.content, answer.decided_by = content, decided_by
                 answer.save(update_fields=["content", "decided_by"] if answer.pk else None)
-        # To turn something down is a decision too, which no method may then overrule.
-        for kept in filter(None, (answers.get(layer.id) for layer in named)):
-            if is_method(kept.decided_by):
-                kept.decided_by = decided_by
-                kept.save(update_fields=["decided_by"])
         # Finished work always meets the constraints, so a correction that breaks one reopens it.
         # A layer that was begun since is a draft, which leaves the others finished.
         corrected = [one for one in changed if one.id in answers and answers[one.id].finished]

@@ -183,6 +183,18 @@ def test_relations_are_merged_on_spans_that_were_decided_before(desk):
     assert len(desk.gold("some")["relations"]["link"]) == 1
 
 
+def test_deciding_on_no_relation_outlasts_an_aggregation(desk):
+    unlinked = linked("zoe", ADA, ACME) | {"relations": {"link": []}}
+    desk.add(same=[unlinked])
+    desk.post("same", "?layer=entity")
+    desk.finish("same", "entity")
+    desk.post("same", "decisions/", person="zoe")
+    fields = {"layer": "link", "method": "majority", "confidence": 0.5}
+    desk.cleo.done(desk.cleo.call(f"projects/{desk.project}/aggregation/", fields))
+    gold = desk.gold("same")
+    assert (gold["relations"]["link"], gold["decided_by"]["link"]) == ([], "cleo")
+
+
 def test_an_aggregations_draft_is_the_start_and_shows_its_confidence(desk):
     project = Project.objects.get()
     draft = AnnotationSet("gold", False, spans={"entity": [Span(*LABS, confidence=0.55)]})
