@@ -1,6 +1,7 @@
 import random
 
 import msgspec
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,12 +22,14 @@ from analysis.measures import (
     tokens,
 )
 from analysis.measures.alpha import MAX_ORDINAL_LEVELS
+from analysis.measures.counting import distinct
 from analysis.measures.wording import PAPERS, citations
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from tests.measures.builders import (
     DESIGNS,
     RELATIONS,
+    SINGLE,
     SPANS,
     TAGS,
     alpha_of,
@@ -41,6 +44,7 @@ from tests.measures.builders import (
     random_corpus,
     random_items,
     reasons,
+    studied,
     tagged,
     values,
 )
@@ -301,3 +305,14 @@ def test_too_many_ordinal_labels_are_refused():
         InputError, match="at most 2,000 different labels, and this layer uses 2,001"
     ):
         agreement(items_as_tokens(items), layer_of("token", scale="ordinal"))
+
+
+def test_more_people_may_agree_than_a_byte_can_count():
+    items = [[1] * 299 + [2], [2] * 300]
+    figure = studied(items_as_documents(items), SINGLE).figure("observed_agreement")
+    assert figure.value == pytest.approx((298 / 300 + 1) / 2)
+
+
+def test_rows_stay_distinct_where_their_keys_would_overflow():
+    far = np.full(3, 2**32 - 1)
+    assert distinct(np.array([2, 0, 1]), far, far)[1].tolist() == [2, 0, 1]

@@ -176,6 +176,12 @@ def test_attachment_scores():
     assert report.counts["uas"].items == 5
 
 
+def test_in_attachment_scores_each_of_three_peoples_pairs_weighs_a_half():
+    one, other = [(0, 1, "a")], [(2, 1, "a")]
+    corpus = [document(attached, [one, other]), document(attached, [one, one, one])]
+    assert values(agreement(corpus, TREES))["uas"] == pytest.approx(1.5 / 2.5)
+
+
 @pytest.mark.parametrize(
     ("spans", "link", "kind"),
     [

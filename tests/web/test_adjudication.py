@@ -255,6 +255,21 @@ def test_what_everyone_agrees_on_is_accepted_at_once(desk):
     assert "method:unanimous" in desk.cleo.get(f"/{desk.calls}decided/").text
 
 
+def test_opening_an_accepted_document_leaves_it_finished(desk):
+    desk.accept()
+    before = desk.gold("same")
+    desk.post("same")
+    assert desk.gold("same") == before
+
+
+def test_accepting_leaves_a_layer_that_a_method_has_finished(admin, cleo):
+    low = {"labels": {"quality": ["low"]}}
+    gold = {"author": "gold", "decided_by": {"quality": "method:mace"}, **low}
+    desk = Desk(admin, cleo, {"d": [marked("xia", ADA, **low), marked("yan", ADA, **low), gold]})
+    desk.accept()
+    assert desk.gold("d")["decided_by"] == {"entity": "method:unanimous", "quality": "method:mace"}
+
+
 def test_accepting_leaves_what_is_not_settled(admin, cleo):
     def work(author, value):
         one = marked(author, ADA)

@@ -168,6 +168,7 @@ def test_gold_that_an_import_is_adding_to_is_left(first, give, cleo, monkeypatch
     def add_then_aggregate(*arguments):
         add(*arguments)
         outcomes.append(store(first, spans={"entity": [ACME]}))
+        assert withdraw(first, "quality") == {"withdrawn": 0, "kept": has_set}
 
     monkeypatch.setattr(Staging, "add", add_then_aggregate)
     assert give(spans={"entity": [ADA]})["state"] == "done"

@@ -50,6 +50,13 @@ def gold(admin, project):
     }
 
 
+def test_it_reads_corrections_that_agreement_does_not(project, admin, cleo):
+    works = [marked(name, ADA, independent=marked(name, ACME)) for name in "xy"]
+    admin.imports(project, [{"name": "d1", "text": TEXTS["d1"], "annotations": works}])
+    aggregate(cleo, project, method="majority")
+    assert [one["label"] for one in gold(admin, project)["d1"]["spans"]["entity"]] == ["PER"]
+
+
 def test_it_does_what_the_preview_said(crowd, admin, cleo):
     found = preview(cleo, crowd)
     assert fates(found) == dict(zip(WORK, ("settled", "queued", "decided", "single"), strict=True))

@@ -254,3 +254,14 @@ def test_of_very_many_labels_the_most_confused_are_drawn(admin):
     assert "Of 201 labels, the 24 most confused are drawn" in html
     assert 'title="L150 and L199: 3"' in html
     assert "1 to 10 of 201" in part(html, "confusions")
+
+
+def test_tags_are_told_apart_past_the_255_that_a_byte_holds(admin):
+    labels = [f"t{n}" for n in range(300)]
+    works = [{"author": name, "tags": {"pos": labels}} for name in ("ann", "bob")]
+    layers = [{"name": "pos", "kind": "token", "labels": labels}]
+    project = filled(admin, [{"text": "w " * 300, "annotations": works}], layers)
+    report = admin.read(f"projects/{project}/agreement/")
+    assert {one["label"]: one["annotations"] for one in report["labels"]} == dict.fromkeys(
+        labels, 2
+    )

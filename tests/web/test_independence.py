@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.conftest import span
+from tests.web.conftest import LAYERS, span
 from tests.web.test_dashboard import measures
 
 ADA, ACME = span(0, 3, "PER", "a"), span(11, 15, "ORG", "b")
@@ -89,3 +89,24 @@ def test_reopened_work_that_was_not_independent_is_unfinished_as_in_the_report(s
         admin.edit(document, edit)
         left_out = admin.read(f"projects/{project}/agreement/")["left_out"]
         assert [name for name, count in left_out.items() if count] == [reason]
+
+
+def test_a_later_relation_on_a_span_that_the_frozen_copy_lacks_is_left_out(start, admin):
+    document = start(LAYERS[1])
+    project = admin.read(f"documents/{document}/")["project"]
+    admin.label(project, ADA)
+    admin.export(project)
+    admin.put(f"/api/v1/projects/{project}/scheme/", {"layers": LAYERS[1:3]}, "application/json")
+    knows = {"op": "add", "layer": "link", "source": "a", "target": "b", "label": "knows"}
+    assert admin.edit(document, ACME, knows).status_code == 200
+    assert admin.call(f"documents/{document}/finish/").status_code == 200
+    assert admin.read(f"projects/{project}/agreement/?layer=link")["annotators"] == 0
+
+
+def test_reopened_work_that_was_never_frozen_does_not_count(start, admin):
+    document = start(LAYERS[3] | {"required": True})
+    project = admin.read(f"documents/{document}/")["project"]
+    low = {"op": "label", "layer": "quality", "labels": ["low"]}
+    admin.label(project, low)
+    admin.edit(document, low | {"labels": []})
+    assert admin.read(f"projects/{project}/agreement/")["annotators"] == 0
