@@ -243,3 +243,16 @@ def test_an_import_fails_if_a_curator_decides_while_it_runs(ids, give, cleo, mon
     monkeypatch.setattr(Staging, "add", add_then_decide)
     assert "someone changed gold" in give(spans={"entity": [ADA]})["error"]
     assert ACME in gold_of(cleo, ids[0])["spans"]["entity"]
+
+
+def test_and_if_they_join_the_spans_that_it_would_replace(ids, give, cleo, monkeypatch):
+    give(spans=AGGREGATED["spans"], decided_by={"entity": MACE})
+    add = Staging.add
+
+    def add_then_join(*arguments):
+        add(*arguments)
+        cleo.edit(ids[0], {"op": "add", "layer": "link", **LINK}, query=GOLD)
+
+    monkeypatch.setattr(Staging, "add", add_then_join)
+    assert "someone changed gold" in give(spans={"entity": [ADA]})["error"]
+    assert gold_of(cleo, ids[0])["spans"] == {"entity": [ADA, ACME]}

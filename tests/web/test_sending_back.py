@@ -136,3 +136,13 @@ def test_an_archive_carries_it(project, document, admin, ana, ben, cleo):
     copy = imported(api, make_archive(api, project), *AS_THEMSELVES)["project"]
     assert states(cleo, copy) == ["out", "skipped"]
     assert ana.next(copy)["sent_back"] == {"sender": "cleo", "comment": COMMENT}
+
+
+def test_a_layer_first_finished_after_the_comment_is_not_independent(
+    project, document, admin, ana, cleo
+):
+    admin.post(f"/projects/{project}/scheme/presets/chunks/")
+    send(cleo, document)
+    assert ana.call(f"documents/{document}/finish/").status_code == 200
+    report = admin.read(f"projects/{project}/agreement/?layer=chunk")
+    assert (report["annotators"], report["left_out"]["not_independent"]) == (0, 1)
