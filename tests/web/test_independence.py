@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.web.conftest import span
+from tests.web.conftest import LAYERS, span
 from tests.web.test_dashboard import measures
 
 ADA, ACME = span(0, 3, "PER", "a"), span(11, 15, "ORG", "b")
@@ -67,3 +67,46 @@ def test_relations_on_copied_spans_are_left_out(project, admin, cleo):
     cleo.label(project, ADA, ACME, knows)
     independent = admin.records(project)["d1"]["annotations"][1]["independent"]
     assert independent.keys() == {"author", "finished", "tags", "labels"}
+
+
+def test_and_so_is_finding_no_relations_there(project, admin, cleo, document):
+    """Keeping only the empty answers would pull agreement down."""
+    admin.label(project, ADA)
+    assert cleo.read(f"projects/{project}/agreement/cases/?layer=entity")["results"]
+    assert cleo.call(f"documents/{document}/finish/").status_code == 200
+    for layer, people in (("entity", 2), ("link", 2), ("quality", 3)):
+        report = admin.read(f"projects/{project}/agreement/?layer={layer}")
+        assert (report["annotators"], report["left_out"]["not_independent"]) == (people, 3 - people)
+
+
+def test_reopened_work_that_was_not_independent_is_unfinished_as_in_the_report(start, admin):
+    document = start({"name": "mood", "kind": "document", "labels": ["low"], "required": True})
+    low, none = ({"op": "label", "layer": "mood", "labels": one} for one in (["low"], []))
+    admin.edit(document, low, query="?as=gold")
+    project = admin.read(f"documents/{document}/?as=gold")["project"]
+    admin.label(project, low)
+    for edit, reason in ((low, "not_independent"), (none, "unfinished")):
+        admin.edit(document, edit)
+        left_out = admin.read(f"projects/{project}/agreement/")["left_out"]
+        assert [name for name, count in left_out.items() if count] == [reason]
+
+
+def test_a_later_relation_on_a_span_that_the_frozen_copy_lacks_is_left_out(start, admin):
+    document = start(LAYERS[1])
+    project = admin.read(f"documents/{document}/")["project"]
+    admin.label(project, ADA)
+    admin.export(project)
+    admin.put(f"/api/v1/projects/{project}/scheme/", {"layers": LAYERS[1:3]}, "application/json")
+    knows = {"op": "add", "layer": "link", "source": "a", "target": "b", "label": "knows"}
+    assert admin.edit(document, ACME, knows).status_code == 200
+    assert admin.call(f"documents/{document}/finish/").status_code == 200
+    assert admin.read(f"projects/{project}/agreement/?layer=link")["annotators"] == 0
+
+
+def test_reopened_work_that_was_never_frozen_does_not_count(start, admin):
+    document = start(LAYERS[3] | {"required": True})
+    project = admin.read(f"documents/{document}/")["project"]
+    low = {"op": "label", "layer": "quality", "labels": ["low"]}
+    admin.label(project, low)
+    admin.edit(document, low | {"labels": []})
+    assert admin.read(f"projects/{project}/agreement/")["annotators"] == 0
