@@ -13,12 +13,12 @@ from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.corpus.patterns import MAX_PATTERN_LENGTH, Pattern
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors, project_documents
+from annotator.formats.selection import NO_SPLIT
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.search.occurrences import OCCURRENCES
 from annotator.search.query import Cursor, Query
 from annotator.search.words import words_pattern
 
-NO_SPLIT = "none"
 # Gold may be finished in one layer while another waits for a curator.
 _GOLD_DRAFT = Q(
     Exists(Answer.objects.filter(set=OuterRef("pk"), finished=False)),
