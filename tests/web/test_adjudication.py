@@ -183,6 +183,18 @@ def test_relations_are_merged_on_spans_that_were_decided_before(desk):
     assert len(desk.gold("some")["relations"]["link"]) == 1
 
 
+def test_deciding_on_no_relation_outlasts_an_aggregation(desk):
+    unlinked = linked("zoe", ADA, ACME) | {"relations": {"link": []}}
+    desk.add(same=[unlinked])
+    desk.post("same", "?layer=entity")
+    desk.finish("same", "entity")
+    desk.post("same", "decisions/", person="zoe")
+    fields = {"layer": "link", "method": "majority", "confidence": 0.5}
+    desk.cleo.done(desk.cleo.call(f"projects/{desk.project}/aggregation/", fields))
+    gold = desk.gold("same")
+    assert (gold["relations"]["link"], gold["decided_by"]["link"]) == ([], "cleo")
+
+
 def test_an_aggregations_draft_is_the_start_and_shows_its_confidence(desk):
     project = Project.objects.get()
     draft = AnnotationSet("gold", False, spans={"entity": [Span(*LABS, confidence=0.55)]})
@@ -241,6 +253,21 @@ def test_what_everyone_agrees_on_is_accepted_at_once(desk):
     assert (desk.spans("same"), len(gold["relations"]["link"])) == ([ADA, ACME], 1)
     assert list(desk.waiting()) == ["worst", "some"]
     assert "method:unanimous" in desk.cleo.get(f"/{desk.calls}decided/").text
+
+
+def test_opening_an_accepted_document_leaves_it_finished(desk):
+    desk.accept()
+    before = desk.gold("same")
+    desk.post("same")
+    assert desk.gold("same") == before
+
+
+def test_accepting_leaves_a_layer_that_a_method_has_finished(admin, cleo):
+    low = {"labels": {"quality": ["low"]}}
+    gold = {"author": "gold", "decided_by": {"quality": "method:mace"}, **low}
+    desk = Desk(admin, cleo, {"d": [marked("xia", ADA, **low), marked("yan", ADA, **low), gold]})
+    desk.accept()
+    assert desk.gold("d")["decided_by"] == {"entity": "method:unanimous", "quality": "method:mace"}
 
 
 def test_accepting_leaves_what_is_not_settled(admin, cleo):
