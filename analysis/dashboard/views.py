@@ -30,9 +30,6 @@ from analysis.dashboard.headline import headline
 from analysis.dashboard.listing import LayerQuery
 from analysis.dashboard.matrix import two_people
 from analysis.dashboard.page import LayerPage, nothing_on
-from analysis.evaluation.anchoring import layer_anchoring
-from analysis.evaluation.scored import newest_scores
-from analysis.learners import can_learn
 from analysis.measures.wording import kinds_of_disagreement
 from annotator.access import access_project
 from annotator.corpus.errors import InputError
@@ -98,9 +95,6 @@ def layer_summary(request: HttpRequest, member: Author, layer_id: int) -> HttpRe
         layer=layer,
         target=target,
         headline=headline(selection.study(layer), target),
-        learnable=can_learn(layer),
-        scores=newest_scores(selection, layer),
-        anchored=layer_anchoring(selection, layer),
     )
 
 

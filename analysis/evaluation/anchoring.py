@@ -1,12 +1,8 @@
 """How far suggestions sway people, from the documents on which nobody is shown any."""
 
-import json
 from collections import Counter
-from functools import cache
 
 import numpy as np
-from django.db.models import TextField
-from django.db.models.functions import Cast
 from msgspec.structs import asdict
 
 from analysis.dashboard.filters import Selection
@@ -14,6 +10,7 @@ from analysis.evaluation.scored import (
     author_ids,
     first_on_each,
     models_on,
+    shown_in,
     title_of,
     versions_of,
 )
@@ -53,13 +50,8 @@ _Sets = dict[tuple[int, int], tuple[list[int], str]]
 
 def _sets(selection: Selection) -> _Sets:
     """By document and person: the models that they were shown, and the text's hash."""
-    known = selection.sets().filter(shown__isnull=False)
-    # As text, since few lists differ and each need be read only once.
-    rows = known.values_list(
-        "document", "author", Cast("shown", TextField()), "document__text_hash"
-    )
-    read = cache(json.loads)
-    return {(document, author): (read(shown), text) for document, author, shown, text in rows}
+    rows = shown_in(selection.sets(), "document", "author", "document__text_hash")
+    return {(document, author): (shown, text) for shown, document, author, text in rows}
 
 
 def _anchoring(selection: Selection, model: Author, layer: Layer, sets: _Sets) -> Anchored | None:

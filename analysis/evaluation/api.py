@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.shortcuts import get_object_or_404
@@ -11,13 +11,13 @@ from analysis.dashboard.api import (
     LayerName,
     WhichLayer,
     WhichLayersCases,
-    _asked,
+    _layer,
     _selected,
     _writing,
 )
 from analysis.dashboard.filters import HELP, Selection
 from analysis.evaluation import jobs
-from analysis.evaluation.anchoring import Anchored, layer_anchoring
+from analysis.evaluation.anchoring import Anchored, layer_anchoring, model_anchoring
 from analysis.evaluation.contradicting import Contradiction, Difference
 from analysis.evaluation.report import Errors, ModelReport, WhichScores, model_report
 from analysis.evaluation.scored import Scored, layers_of
@@ -38,6 +38,10 @@ Findings: Any = variant("Findings", Evaluation, without="contradictions")
 
 class WhichLayersScores(WhichScores, kw_only=True):
     layer: LayerName = ""
+
+
+class WhichAnchoring(WhichLayer, kw_only=True):
+    model: Annotated[int, msgspec.Meta(description="A model's id.")] = 0
 
 
 class OfLayer(msgspec.Struct):
@@ -113,15 +117,21 @@ def model_yardsticks(request: Request, project_id: int, author_id: int) -> Respo
 
 @describe(
     "GET",
-    "Estimate how far suggestions sway people on a layer. It is about the model that was shown "
-    f"most, and null if none was. {HELP}",
-    query=WhichLayer,
+    "Estimate how far suggestions sway people on a layer. Without a `model`, it is about the one "
+    f"that was shown most. It is null if that was never shown. {HELP}",
+    query=WhichAnchoring,
     reply=LayerAnchoring,
 )
 @api_view(["GET"])
 def anchoring(request: Request, project_id: int) -> Response:
-    selection, layer = _asked(request, project_id)
-    return Response(LayerAnchoring(layer.name, layer_anchoring(selection, layer)))
+    selection, asked = _selected(request, project_id, WhichAnchoring)
+    if asked.model:
+        scored = _scored(selection, asked.model, asked.layer)
+        layer, found = scored.layer, model_anchoring(selection, scored.model, scored.layer)
+    else:
+        layer = _layer(selection.project, asked.layer)
+        found = layer_anchoring(selection, layer)
+    return Response(LayerAnchoring(layer.name, found))
 
 
 @describe("GET", "List the cross-validations that are done. Newest first.", reply=Page[JobJson])

@@ -1,10 +1,13 @@
 """A model's stored predictions beside gold. The versions of a live model count as one model."""
 
-from collections.abc import Iterable
-from functools import cached_property
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from analysis import measures
 from analysis.dashboard.filters import Selection
@@ -32,6 +35,14 @@ def title_of(model: Author) -> str:
 
 def finished_answers(layer: Layer, authors: Iterable[Author]) -> QuerySet[Answer]:
     return Answer.objects.filter(layer=layer.id, finished=True, set__author__in=authors)
+
+
+def shown_in(sets: QuerySet[StoredSet], *columns: str) -> Iterator[tuple[Any, ...]]:
+    """For each set where it is known: the ids of the models that were shown, and the columns."""
+    # As text, since few lists differ and each need be read only once.
+    rows = sets.filter(shown__isnull=False).values_list(Cast("shown", TextField()), *columns)
+    read = cache(json.loads)
+    return ((read(shown), *rest) for shown, *rest in rows)
 
 
 def author_ids(answers: measures.Answers, authors: Iterable[Author]) -> Ints:
@@ -105,8 +116,8 @@ class Scored:
             )
             own.update(family.filter(author__project=self.project).values_list("pk", flat=True))
         sets = StoredSet.objects.filter(document__in=self._with_gold, finished=True)
-        rows = sets.filter(shown__isnull=False).values_list("document", "author", "shown")
-        saw = [(pk, author) for pk, author, shown in rows if not own.isdisjoint(shown or ())]
+        rows = shown_in(sets, "document", "author")
+        saw = [(pk, author) for shown, pk, author in rows if not own.isdisjoint(shown)]
         direct = {pk for pk, author in saw if author == self.gold.pk}
         decided = self._with_gold.exclude(decided_by="").values_list("set__document", flat=True)
         through = {pk for pk, _ in saw}.intersection(decided if saw else ()) - direct

@@ -13,16 +13,17 @@ from analysis.dashboard.matrix import matrix
 from analysis.dashboard.page import nothing_on
 from analysis.dashboard.views import CASES_PER_PAGE, _asked, _filtered, _layer
 from analysis.evaluation import jobs
-from analysis.evaluation.anchoring import model_anchoring
+from analysis.evaluation.anchoring import layer_anchoring, model_anchoring
 from analysis.evaluation.contradicting import CONFIDENT
 from analysis.evaluation.curve import drawing
 from analysis.evaluation.report import Errors, WhichScores, model_report, rival
-from analysis.evaluation.scored import Scored, layers_of, models_on, title_of
+from analysis.evaluation.scored import Scored, layers_of, models_on, newest_scores, title_of
 from analysis.evaluation.splits import Plan, SplitsForm
 from analysis.evaluation.wording import CURVES
 from analysis.evaluation.yardsticks import baseline_jobs, start_baseline, yardsticks
+from analysis.learners import can_learn
 from analysis.measures.scoring import ERRORS
-from analysis.measures.wording import RELAXED
+from analysis.measures.wording import RELAXED, kinds_of_disagreement
 from analysis.runs.listing import project_models
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer
@@ -90,8 +91,26 @@ def yardsticks_part(
         measure=scored.tally.measure,
         found=yardsticks(selection, scored),
         job=baseline_jobs(scored).first(),
-        anchored=model_anchoring(selection, scored.model, scored.layer),
     )
+
+
+@_filtered
+def dashboard_part(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
+    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    context = {"scores": newest_scores(selection, layer), "learnable": can_learn(layer)}
+    return _page(request, member, "brief.html", layer, filters=selection.filters, **context)
+
+
+@_filtered
+def anchoring_part(
+    request: HttpRequest, member: Author, layer_id: int, author_id: int | None = None
+) -> HttpResponse:
+    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    if author_id is None:
+        anchored = layer_anchoring(selection, layer)
+    else:
+        anchored = model_anchoring(selection, _scored(selection, author_id, layer_id).model, layer)
+    return _page(request, member, "anchoring.html", layer, anchored=anchored)
 
 
 @require_POST
@@ -113,9 +132,17 @@ def error_list(request: HttpRequest, member: Author, author_id: int, layer_id: i
     scored = _scored(selection, author_id, layer_id)
     errors = Errors(selection, scored, asked)
     page = page_of(request, errors.places, CASES_PER_PAGE)
-    context = {"filters": asked, "scored": scored, "errors": errors, "page": page}
     return _page(
-        request, member, "errors.html", scored.layer, rows=errors.read(list(page)), **context
+        request,
+        member,
+        "errors.html",
+        scored.layer,
+        filters=asked,
+        scored=scored,
+        errors=errors,
+        page=page,
+        rows=errors.read(list(page)),
+        kinds=kinds_of_disagreement(scored.layer),
     )
 
 

@@ -25,7 +25,7 @@ from analysis.runs.examples import is_labelled, labelled_documents
 from analysis.runs.listing import project_models
 from analysis.runs.publishing import layer_of
 from annotator.corpus.authors import GOLD
-from annotator.corpus.document import Document, text_hash
+from annotator.corpus.document import text_hash
 from annotator.documents.reading import project_authors, project_documents, read_documents
 from annotator.documents.rows import TEXT_COLUMNS
 from annotator.jobs.running import Run, start_job
@@ -132,7 +132,7 @@ def _at_hand(scored: Scored) -> _Worked | None:
     labelled = project_documents(scored.project).filter(is_labelled(scored.layer))
     characters = labelled.aggregate(all=Sum(Length("text") + 100))["all"] or 0
     passes = min(len(scored.versions), _ALL_VERSIONS)
-    if characters * passes > MOST_AT_ONCE and len(scored.predictors):
+    if characters * passes > MOST_AT_ONCE:
         return None
     return _work_out(scored, lambda step, items, total: items)
 
@@ -203,7 +203,6 @@ def _read(
         project, documents=rows, authors=authors, layers=layers, columns=TEXT_COLUMNS
     )
     examples, outcomes = defaultdict[str, list[Example]](list), []
-    document: Document
     for document in counting("Reading", documents, len(ids)):
         if document.name in may_teach and (work := learners.example(document, layer.name)):
             examples[text_hash(document.text)].append((document, work))

@@ -15,7 +15,8 @@ from annotator.corpus.authors import GOLD
 
 PERMUTATIONS = 4999
 SIGNIFICANT = 0.05
-_SWAPS_AT_ONCE = 1 << 20
+# One draw picks among all the ways to swap so many documents.
+_SWAPPED_AT_ONCE = 8
 
 
 class Comparison(Struct):
@@ -79,23 +80,23 @@ def _p_value(first: Tally, second: Tally) -> float:
     changes = (other - one)[(other != one).any(axis=1)]
     # Sorted, so that the order of the documents has no bearing on the draws.
     changes = changes[np.lexsort(changes.T)]
-    size = len(changes)
-
-    def gaps(swaps: Numbers) -> Numbers:
-        moved = swaps @ changes
-        a, b = one.sum(axis=0) + moved, other.sum(axis=0) - moved
-        widths: Numbers = np.abs(ratio(*a.T) - ratio(*b.T))
-        return widths
-
-    if size <= np.log2(PERMUTATIONS):
-        found = gaps(np.arange(2**size)[:, None] >> np.arange(size) & 1)
+    if len(changes) <= np.log2(PERMUTATIONS):
+        moved = _every_sum(changes)
     else:
-        random, rows = np.random.default_rng(0), max(_SWAPS_AT_ONCE // size, 1)
-        lots = (min(rows, PERMUTATIONS - done) for done in range(0, PERMUTATIONS, rows))
-        drawn = [gaps(random.integers(2, size=(lot, size), dtype=bool)) for lot in lots]
-        found = np.concatenate([gaps(np.zeros((1, size))), *drawn])
+        random, moved = np.random.default_rng(0), np.zeros((PERMUTATIONS + 1, 2))
+        for start in range(0, len(changes), _SWAPPED_AT_ONCE):
+            ways = _every_sum(changes[start : start + _SWAPPED_AT_ONCE])
+            moved[1:] += ways.take(random.integers(len(ways), size=PERMUTATIONS), axis=0)
+    a, b = one.sum(axis=0) + moved, other.sum(axis=0) - moved
+    found = np.abs(ratio(*a.T) - ratio(*b.T))
     # The first swaps nothing. A gap that is undefined counts as wide, which errs towards chance.
     return float(np.mean(~(found < found[0] - 1e-12)))
+
+
+def _every_sum(rows: Numbers) -> Numbers:
+    """The sum of each subset of the rows, the empty one first."""
+    totals: Numbers = (np.arange(2 ** len(rows))[:, None] >> np.arange(len(rows)) & 1) @ rows
+    return totals
 
 
 def anchoring(matched: Tally, was_shown: Numbers) -> Anchoring:

@@ -29,7 +29,7 @@ NEEDS = {
         api-targets api-rounds
         model model-layer model-errors yardsticks evaluations evaluation api-model-scores
         api-model-errors api-yardsticks api-anchoring api-evaluations api-evaluation
-        api-contradictions
+        api-contradictions dashboard-models anchoring model-anchoring
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",

@@ -45,7 +45,9 @@ def test_models_are_scored_per_label_on_finished_gold(project, admin):
         one["label"]: (one["gold"], one["predicted"], one["correct"]) for one in score["labels"]
     }
     assert counts == {"PER": (1, 2, 1), "ORG": (1, 0, 0)}
-    assert "66.7" in admin.get(f"/projects/{project}/dashboard/layers/2/summary/").text
+    assert "50.0" in admin.get(f"/projects/{project}/dashboard/layers/2/models/").text
+    [model] = admin.read(f"projects/{project}/models/")["results"]
+    assert "66.7" in admin.get(f"/projects/{project}/models/{model['id']}/").text
 
 
 def test_progress(project, admin, ana, ben):

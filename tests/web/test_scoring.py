@@ -157,8 +157,12 @@ def test_a_live_model_is_one_model_and_its_anchoring_is_pooled(admin, ana):
     assert listed["documents"] == 30
     assert "A live model in 2 versions" in admin.get(page).text
     assert admin.read(f"{page[1:]}yardsticks/")["against_baseline"]["documents"] == 30
-    summary = admin.get(f"/projects/{project}/dashboard/layers/1/summary/").text
-    assert (summary.count("data-model="), summary.count("Anchoring.")) == (1, 1)
+    dashboard = f"/projects/{project}/dashboard/layers/1/"
+    assert admin.get(f"{dashboard}models/").text.count("data-model=") == 1
+    sentence = admin.get(f"{dashboard}anchoring/").text
+    assert "So they take its answer in about" in sentence
+    assert admin.get(f"{page}layers/1/anchoring/").text == sentence
+    assert admin.read(f"projects/{project}/anchoring/?model={first_seen[6]}")["anchoring"] == found
 
 
 def test_cross_validation_is_a_job_whose_result_curators_read(admin, cleo):
