@@ -124,6 +124,7 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     page = open_as("admin")
     audit = Audit(page, *look)
     parts = "documents import export people comments guidelines guidelines/edit settings dashboard"
+    parts += " aggregate"
     parts += " models scheme scheme/layers/new"
     parts += " search search/inconsistencies sent-back"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
