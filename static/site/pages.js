@@ -18,3 +18,17 @@ for (const failure of ["htmx:responseError", "htmx:sendError"]) {
     if (status instanceof HTMLElement) status.textContent = status.dataset.failure ?? "";
   });
 }
+
+// A poll that asked for a reload again would restart it, for ever on a page that is slow to come.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { xhr } = /** @type {CustomEvent<{ xhr: XMLHttpRequest }>} */ (event).detail;
+  if (xhr.getResponseHeader("HX-Refresh")) {
+    document.addEventListener("htmx:beforeRequest", (request) => request.preventDefault());
+  }
+});
+
+// On a phone the row of tabs scrolls.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab instanceof HTMLElement && tab.parentElement) {
+  tab.parentElement.scrollLeft = tab.offsetLeft + (tab.offsetWidth - innerWidth) / 2;
+}
