@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from analysis.aggregating import api as aggregating_api
 from analysis.aggregating import views as aggregating
@@ -9,7 +9,7 @@ from analysis.rules import urls as rules
 from analysis.runs import api as runs_api
 from analysis.runs import views as runs
 
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/filters/", dashboard.filter_choices, name="dashboard-filters"),
     path("dashboard/report/", dashboard.report, name="report"),
@@ -29,7 +29,7 @@ project_pages = [
     path("rules/", include(rules.pages)),
     path("", include(evaluation.pages)),
 ]
-project_calls = [
+project_calls: list[URLPattern | URLResolver] = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),
     path("agreement/trends/", dashboard_api.agreement_trends, name="api-trends"),
     path("agreement/cases/", dashboard_api.agreement_cases, name="api-cases"),

@@ -19,8 +19,8 @@ from analysis.measures.report import Confusion
 from analysis.measures.scoring import Tally
 from annotator.corpus.metadata import values_of
 from annotator.corpus.scheme import Layer
+from annotator.formats.selection import NO_SPLIT
 from annotator.rest.errors import BadFields
-from annotator.search.forms import NO_SPLIT
 
 MOST_GROUPS = MOST_FIELDS = 30
 

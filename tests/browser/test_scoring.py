@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import Audit, look  # noqa: F401
-from tests.evaluation.corpus import LAYERS, with_outside_model
+from tests.evaluation.corpus import LAYERS, record, with_outside_model
 
 
 def test_from_the_dashboard_to_an_error_in_gold_and_on_to_cross_validation(site, open_as, look):  # noqa: F811
@@ -27,3 +27,15 @@ def test_from_the_dashboard_to_an_error_in_gold_and_on_to_cross_validation(site,
     expect(page.locator("#curve circle")).to_have_count(5, timeout=60_000)
     audit.check("a cross-validation")
     assert not audit.faults, "\n".join(audit.faults)
+
+
+def test_splits_are_previewed_as_their_shares_change(site, open_as):
+    project = site.project([record(n) for n in range(20)], layers=LAYERS)
+    page = open_as("admin")
+    page.goto(f"/projects/{project}/splits/")
+    page.get_by_label("Test, in per cent").fill("40")
+    page.keyboard.press("Tab")
+    expect(page.locator("#plan td b")).to_have_text(["10", "2", "8"])
+    page.get_by_role("button", name="Give 20 documents a split").click()
+    expect(page.locator("#plan")).to_contain_text("No document is without a split")
+    assert [one["split"] for one in site.api("admin").export(project)].count("test") == 8
