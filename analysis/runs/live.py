@@ -16,6 +16,7 @@ from analysis.models import ModelVersion, Unlearned
 from analysis.runs.describing import describe_training
 from analysis.runs.examples import labelled_documents, learnable_layers, read_examples
 from analysis.runs.following import current_model
+from analysis.runs.holding_back import least_confidence
 from analysis.runs.publishing import (
     LIVE,
     Suggesting,
@@ -130,9 +131,12 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
             project, layer, waiting.filter(text_hash__gte=start).order_by("text_hash"), AHEAD
         )
         ahead |= others
-    suggesting = Suggesting(run, model, next_version(project, LIVE, layer))
+    least, description = least_confidence(model), describe_training(model, rows)
+    if least:
+        description += f" It leaves out spans that it is under {least:.0%} sure of."
+    suggesting = Suggesting(run, model, next_version(project, LIVE, layer), least)
     suggesting.predict(ahead)
-    suggesting.publish_version(LIVE, describe_training(model, rows), ranks=ranks)
+    suggesting.publish_version(LIVE, description, ranks=ranks)
     _drop_replaced(project, layer)
 
 
@@ -141,7 +145,8 @@ def go_on(run: Run, layer_id: int) -> None:
     project, layer = run.project, layer_of(run, layer_id)
     if (version := _newest(project, layer)) is None:
         raise InputError("the layer has no live model")
-    suggesting = Suggesting(run, current_model(version, project.scheme), str(version.author))
+    model = current_model(version, project.scheme)
+    suggesting = Suggesting(run, model, str(version.author), least_confidence(model))
     waiting = _waiting(project, layer).exclude(_is_reached(project, layer))
     suggesting.predict(_some(project, layer, in_queue_order(waiting), AHEAD))
     suggesting.publish()

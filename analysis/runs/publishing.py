@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from analysis import learners
 from analysis.learners import Model
 from analysis.models import ModelVersion
+from analysis.runs.holding_back import drop_unsure
 from annotator.corpus.authors import author_name
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError
@@ -47,8 +48,9 @@ def join_series(version: ModelVersion) -> None:
 
 
 class Suggesting:
-    def __init__(self, run: Run, model: Model, author: str) -> None:
-        self._run, self._model, self._author = run, model, author
+    def __init__(self, run: Run, model: Model, author: str, least: float = 0) -> None:
+        """Spans with a confidence under `least` are left out."""
+        self._run, self._model, self._author, self._least = run, model, author, least
         joined = [one.layer for one in model.upstream if one.layer.name == model.layer.joins]
         self._staging = Staging(run, run.project.scheme.extended([*joined, model.layer]))
         self._layer = self._staging.scheme.layer(model.layer.name)
@@ -68,9 +70,11 @@ class Suggesting:
                     document.tokens, document.sentences = tokens
                 dropped = _drop_retired(work, self._staging.scheme)
                 self._notes["suggestion left out, as its label is retired"] += dropped
-                self._suggestions += len(kind.labels(kind.answers(work)[layer.name]))
                 if self._run.project.uncertain_first:
                     self._doubts[document.name] = _doubt(work, layer)
+                unsure = drop_unsure(work, self._least)
+                self._notes["span left out, as the model is young and unsure of it"] += unsure
+                self._suggestions += len(kind.labels(kind.answers(work)[layer.name]))
             self._staging.add(chunk)
 
     def publish_version(self, family: str, description: str, *, ranks: bool = True) -> None:

@@ -1,3 +1,6 @@
+import random
+from string import ascii_lowercase
+
 import pytest
 from msgspec.structs import replace
 
@@ -14,6 +17,7 @@ from tests.web.conftest import marked, run_jobs, span
 from tests.web.test_archives import LocalApi, imported
 
 NAMES = ["Ada", "Bob", "Cyd"]
+LABELS = ["PER", "ORG", "LOC", "DATE"]
 LAYERS = [{"name": "entity", "kind": "span", "labels": ["PER", "ORG"]}]
 
 
@@ -80,6 +84,42 @@ def test_suggestions_begin_after_three_documents_and_follow_the_work(make, ana):
         (11, 15, "ORG"),
     ]
     assert all(0 < one["confidence"] <= 1 for one in spans)
+
+
+def guesswork(n):
+    """Made-up names, of which nothing but chance says which are marked, and as what."""
+    chance = random.Random(n)
+    names = ["".join(chance.choices(ascii_lowercase, k=5)).title() for _ in range(8)]
+    spans = [
+        {"id": f"s{k}", "start": 13 * k + 4, "end": 13 * k + 9, "label": chance.choice(LABELS)}
+        for k in range(8)
+    ]
+    links = [{"source": f"s{k}", "target": f"s{k + 1}", "label": "near"} for k in range(7)]
+    gold = {"author": "gold", "spans": {"entity": spans}, "relations": {"link": links}}
+    return {"text": "".join(f"saw {name} as " for name in names), "annotations": [gold]}
+
+
+def test_a_young_model_that_is_mostly_wrong_holds_back_its_unsure_spans(make, admin, monkeypatch):
+    monkeypatch.setattr(live, "AHEAD", 4)
+    link = {"name": "link", "kind": "relation", "labels": ["near"]}
+    layers = [{**LAYERS[0], "labels": LABELS}, link]
+    texts = [guesswork(n)["text"] for n in range(10, 18)]
+    project = make([*map(guesswork, range(10)), *({"text": one} for one in texts)], layers)
+    work()
+    monkeypatch.setattr(live, "AHEAD", 100)
+    make.change(project)
+    work()
+    version = ModelVersion.objects.get(author__name="live-entity-1")
+    assert "under 60% sure" in version.description
+    found = learners.loads(bytes(version.file)).predict([Document(text=one) for one in texts], "")
+    sure = [one.confidence for each in found for one in each.spans["entity"]]
+    assert min(sure) < 0.6
+    sets = [one for each in admin.records(project).values() for one in each["annotations"]]
+    for author in ("model:live-entity-1", "model:live-link-1"):
+        own = [one["spans"]["entity"] for one in sets if one["author"] == author]
+        assert len(own) == len(texts)
+        kept = [one["confidence"] for spans in own for one in spans]
+        assert sorted(kept) == sorted(one for one in sure if one >= 0.6)
 
 
 def test_finishing_trains_nothing_itself(make, ana):
