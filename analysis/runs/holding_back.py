@@ -3,8 +3,10 @@
 from math import log10
 
 from analysis.learners import Model
-from analysis.learners.auto import FAIR_PRECISION
 from annotator.corpus.document import AnnotationSet
+
+# Not precision, which a few lucky spans on held-out documents can make high.
+GROWN_F1 = 0.5
 
 
 def least_confidence(model: Model) -> float:
@@ -12,7 +14,7 @@ def least_confidence(model: Model) -> float:
     finder = next((one for one in (model, *model.upstream) if one.layer.kind == "span"), None)
     if finder is None:
         return 0
-    if finder.trials and finder.trials[0].measures.get("precision", 0) >= FAIR_PRECISION:
+    if finder.trials and finder.trials[0].measures.get("f1", 0) >= GROWN_F1:
         return 0
     return round(max(0, 0.7 - 0.2 * log10(max(1, len(finder.trained_on) / 3))), 2)
 
