@@ -52,7 +52,9 @@ class Suggesting:
         """Spans with a confidence under `least` are left out."""
         self._run, self._model, self._author, self._least = run, model, author, least
         joined = [one.layer for one in model.upstream if one.layer.name == model.layer.joins]
-        self._staging = Staging(run, run.project.scheme.extended([*joined, model.layer]))
+        # A label that a live model has and the scheme lacks is one that a manager has removed.
+        added = [] if run.job.background else [*joined, model.layer]
+        self._staging = Staging(run, run.project.scheme.extended(added))
         self._layer = self._staging.scheme.layer(model.layer.name)
         self._notes: Counter[str] = Counter()
         self._suggestions = 0
@@ -154,8 +156,10 @@ def _drop_retired(work: AnnotationSet, scheme: Scheme) -> int:
     dropped = 0
     gone: set[str | int] = set()
     for layer in map(scheme.layer, work.layer_names()):
-        retired, name = {label.name for label in layer.labels if label.retired}, layer.name
-        answers = KINDS[layer.kind].answers(work)
+        kind, name = KINDS[layer.kind], layer.name
+        answers = kind.answers(work)
+        given = set() if layer.free_text else set(kind.labels(answers[name]))
+        retired = given - {label.name for label in layer.labels if not label.retired}
         if not retired and not gone:
             continue
         if layer.kind == "span":

@@ -320,3 +320,23 @@ def test_a_relation_models_file_follows_renames_of_the_spans_that_it_builds_on(m
     [found] = model.predict([Document(text=text(99))], "model:m")
     assert [one.label for one in found.spans["name"]] == ["PERSON", "ORG"]
     assert [one.label for one in found.relations["link"]] == ["works_for"]
+
+
+def test_a_label_that_was_removed_is_not_brought_back(make, admin, ana, monkeypatch):
+    monkeypatch.setattr(live, "AHEAD", 2)
+    others = [{"text": f"it rained {'very ' * n}hard"} for n in range(2)]
+    project = make([*plain(range(3)), *others, *plain(range(3, 6))])
+    done = [label(ana, project) for _ in range(3)]
+    work()
+    for document in done:
+        ana.edit(document, {"op": "delete", "layer": "entity", "id": "b"})
+        ana.call(f"documents/{document}/finish/")
+    layers = [{**LAYERS[0], "labels": ["PER"]}]
+    admin.put(f"/api/v1/projects/{project}/scheme/", {"layers": layers}, "application/json")
+    assert admin.read(f"projects/{project}/scheme/")["layers"] == layers
+    monkeypatch.setattr(live, "AHEAD", 100)
+    make.change(project)
+    work()
+    assert admin.read(f"projects/{project}/scheme/")["layers"] == layers
+    [found] = admin.records(project)["d5"]["annotations"]
+    assert [one["label"] for one in found["spans"]["entity"]] == ["PER"]
