@@ -61,6 +61,9 @@ def save_settings(project: Project) -> None:
     project.save(update_fields=["learns", "blind_percent", "uncertain_first"])
     if not project.uncertain_first:
         clear_priorities(project)
+        # The queue is then ranked anew as soon as that is asked for again.
+        for job in project.jobs.filter(background=True, params__ranks=True):
+            Job.objects.filter(pk=job.pk).update(params=job.params | {"ranks": False})
     note_work(project)
 
 

@@ -220,6 +220,9 @@ def test_the_least_certain_come_first_while_that_is_asked_for(make, ana, ben):
     make.change(project, uncertain_first=False)
     assert not StoredDocument.objects.filter(priority__gt=0).exists()
     assert ben.next(project)["name"] == "d0"
+    make.change(project, uncertain_first=True)
+    work()
+    assert StoredDocument.objects.filter(priority__gt=0).exists()
 
 
 def test_turning_a_live_model_off_stops_all_its_versions(make, admin, ana):
