@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
+from django.utils.text import capfirst
 
 from analysis import learners
 from analysis.models import ModelVersion, Unlearned
@@ -123,7 +124,7 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
         model = learners.train(documents, layer, "auto", upstream, joined)
     except InputError as error:
         # Most often nobody has marked anything yet, which is no failure.
-        run.finish(f"No model yet: {error.cause}.", {})
+        run.finish(f"No model yet. {capfirst(error.cause)}.", {})
         return
     waiting = _waiting(project, layer)
     ahead = _some(project, layer, in_queue_order(waiting), AHEAD)
