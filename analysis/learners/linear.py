@@ -13,7 +13,8 @@ import numpy as np
 from msgspec import Struct
 
 from analysis.learners.calibration import sigmoid
-from analysis.learners.hmm.arrays import Floats, Ints, runs, starts_of
+from analysis.learners.hmm.arrays import Floats
+from analysis.measures.counting import Ints, members, starts
 from annotator.corpus.errors import InputError
 
 MAX_STEPS = 200
@@ -27,10 +28,10 @@ class Matrix:
     def __init__(self, sizes: Ints, columns: Ints, values: Floats, width: int) -> None:
         self.sizes, self.columns, self.values, self.width = sizes, columns, values, width
         self._filled = np.flatnonzero(sizes)
-        self._starts = starts_of(sizes)[self._filled]
+        self._starts = starts(sizes)[self._filled]
 
     def rows(self, chosen: Ints) -> "Matrix":
-        entries = runs(starts_of(self.sizes)[chosen], self.sizes[chosen])
+        entries = members(starts(self.sizes)[chosen], self.sizes[chosen])
         return Matrix(self.sizes[chosen], self.columns[entries], self.values[entries], self.width)
 
     def scores(self, weights: Floats) -> Floats:

@@ -20,9 +20,10 @@ from analysis.learners.classifier.answers import (
     output_type,
 )
 from analysis.learners.classifier.ngrams import BUCKETS, Vocabulary, count_ngrams
-from analysis.learners.hmm.arrays import Floats, Ints
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.linear import Matrix, fit, pack, unpack
 from analysis.learners.model import Example, Learner, Prediction, Rename
+from analysis.measures.counting import Ints
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer

@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from analysis.learners.calibration import Calibration, sigmoid
-from analysis.learners.hmm.arrays import Floats, Ints
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.linear import ANY_OF, NUMBER, ONE_OF, Link, one_hot, softmax
 from analysis.learners.model import Prediction
+from analysis.measures.counting import Ints
 from analysis.measures.scales import numbers_of, places_of
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer

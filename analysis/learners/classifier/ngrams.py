@@ -11,10 +11,10 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from analysis.learners.hmm.arrays import Floats, Ints, starts_of
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.linear import Matrix
 from analysis.learners.text import straighten
-from analysis.measures.counting import joined
+from analysis.measures.counting import Ints, joined, starts
 
 BITS = 21
 BUCKETS = 2**BITS
@@ -65,7 +65,7 @@ class Vocabulary:
         sizes = np.diff(np.searchsorted(known, np.cumsum(counts.sizes)), prepend=0)
         columns = columns.take(known).astype(np.intp) - 1
         values = (1 + np.log(counts.values.take(known))) * self.rarity.take(columns)
-        squares = np.add.reduceat(values**2, starts_of(sizes)[sizes > 0])
+        squares = np.add.reduceat(values**2, starts(sizes)[sizes > 0])
         values /= np.repeat(np.sqrt(squares), sizes[sizes > 0])
         return Matrix(sizes, columns, values, len(self.buckets))
 
@@ -86,8 +86,8 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 def _counted(texts: list[str]) -> tuple[Ints, Ints, Ints]:
     """The number of buckets that each text has, which they are, and how often it has each."""
     codes = np.frombuffer(f" {' '.join(texts)} ".encode("utf-32-le", "surrogatepass"), "<u4")
-    starts, ends, unspaced = _tokens(codes)
-    text = np.searchsorted(np.cumsum([len(one) + 1 for one in texts]), starts)
+    begins, ends, unspaced = _tokens(codes)
+    text = np.searchsorted(np.cumsum([len(one) + 1 for one in texts]), begins)
     # A hash of each character with the one before. A difference of their sums hashes a stretch.
     characters = codes.astype(np.uint64)
     sums = np.append(np.zeros(2, np.uint64), np.cumsum(_mix(characters[:-1], characters[1:])))
@@ -95,7 +95,7 @@ def _counted(texts: list[str]) -> tuple[Ints, Ints, Ints]:
     def hashed(start: Ints, end: Ints) -> Hashes:
         return _mix(sums[end] - sums[start + 1], characters[start])
 
-    words = hashed(starts, ends)
+    words = hashed(begins, ends)
     pairs, together = _mix(words[:-1], words[1:]), text[:-1] == text[1:]
     triples = together[:-1] & together[1:] & unspaced[:-2] & unspaced[1:-1] & unspaced[2:]
     found = [
@@ -104,10 +104,10 @@ def _counted(texts: list[str]) -> tuple[Ints, Ints, Ints]:
         (text[2:][triples], _mix(pairs[:-1][triples], words[2:][triples])),
     ]
     for size in PREFIXES:
-        long = np.flatnonzero(ends - starts > size)
-        found.append((text[long], hashed(starts[long], starts[long] + size)))
+        long = np.flatnonzero(ends - begins > size)
+        found.append((text[long], hashed(begins[long], begins[long] + size)))
     for size in SUFFIXES:
-        long = np.flatnonzero(ends - starts > size)
+        long = np.flatnonzero(ends - begins > size)
         found.append((text[long], ~hashed(ends[long] - size, ends[long])))
     keys = joined(owner << BITS | (hashes >> (64 - BITS)).astype(int) for owner, hashes in found)
     keys, counts = np.unique(keys, return_counts=True)
@@ -125,8 +125,8 @@ def _tokens(codes: NDArray[np.uint32]) -> tuple[Ints, Ints, NDArray[np.bool_]]:
     kinds = table.take(codes)
     letter, filled = kinds == _LETTER, kinds != _SPACE
     cut = ~(letter[:-1] & letter[1:])
-    starts = np.flatnonzero(cut & filled[1:]) + 1
-    return starts, np.flatnonzero(cut & filled[:-1]) + 1, kinds[starts] == _UNSPACED
+    begins = np.flatnonzero(cut & filled[1:]) + 1
+    return begins, np.flatnonzero(cut & filled[:-1]) + 1, kinds[begins] == _UNSPACED
 
 
 @cache

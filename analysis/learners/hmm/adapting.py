@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from analysis.learners.hmm import HiddenMarkovModel
-from analysis.learners.hmm.arrays import CountTable, Ints
+from analysis.learners.hmm.arrays import CountTable
 from analysis.learners.hmm.counts import (
     MISSING,
     RESERVED,
@@ -25,6 +25,7 @@ from analysis.learners.hmm.counts import (
     tallies_of,
 )
 from analysis.learners.model import Example
+from analysis.measures.counting import Ints
 from annotator.corpus.document import text_hash
 from annotator.corpus.presets import PRESETS
 from annotator.corpus.scheme import Label, Layer

@@ -1,22 +1,11 @@
-"""Array types and operations that the parts of the HMM share."""
+"""The HMM's type of array, and its sparse counts."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints = NDArray[np.intp]
+from analysis.measures.counting import Ints, members, starts
+
 Floats = NDArray[np.float32]
-
-
-def starts_of(sizes: Ints) -> Ints:
-    """Where each run begins when runs of these sizes are laid end to end."""
-    return np.cumsum(sizes) - sizes
-
-
-def runs(starts: Ints, sizes: Ints) -> Ints:
-    """The ranges from each start, of each size, laid end to end."""
-    indexes = np.repeat(starts - starts_of(sizes), sizes)
-    indexes += np.arange(len(indexes))
-    return indexes
 
 
 class CountTable:
@@ -29,7 +18,7 @@ class CountTable:
         cell_contexts, self._outcomes = np.divmod(cells, width)
         self._counts = np.bincount(cell_of, counts).astype(np.float32)
         self._kinds = np.bincount(cell_contexts, minlength=size + 1)
-        self._starts = starts_of(self._kinds)
+        self._starts = starts(self._kinds)
         self.totals = np.bincount(contexts, counts, size + 1).astype(np.float32)
 
     def refine(self, estimates: Floats, contexts: Ints, caution: float) -> Floats:
@@ -43,6 +32,6 @@ class CountTable:
         total = self.totals[contexts] + weight
         estimates *= (weight / total)[:, None]
         rows = np.repeat(np.arange(len(contexts)), kinds)
-        cells = runs(self._starts[contexts], kinds)
+        cells = members(self._starts[contexts], kinds)
         estimates[rows, self._outcomes[cells]] += self._counts[cells] / total[rows]
         return estimates

@@ -9,9 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from analysis.learners.calibration import Calibration
-from analysis.learners.hmm.arrays import Ints
 from analysis.learners.hmm.words import MAX_WORD_LENGTH
-from analysis.measures.counting import tally
+from analysis.measures.counting import Ints, tally
 from annotator.corpus.errors import InputError
 
 MAX_STATES = 2_000

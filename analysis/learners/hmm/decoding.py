@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.learners.hmm.arrays import Ints, runs, starts_of
 from analysis.learners.hmm.counts import BOUNDARY, padded
 from analysis.learners.hmm.lattice import Candidates, Lattice
 from analysis.learners.hmm.posteriors import Doubles, posteriors
 from analysis.learners.hmm.transitions import Transitions
+from analysis.measures.counting import Ints, members, starts
 
 EDGES_PER_BATCH = 100_000
 
@@ -51,19 +51,19 @@ def decode(
         np.append(candidates.scores, np.float32(0)),
     )
     stream = padded(words, lengths, boundary)
-    size, first = candidates.sizes[stream], starts_of(candidates.sizes)[stream]
+    size, first = candidates.sizes[stream], starts(candidates.sizes)[stream]
 
     # Sentences of like length share a batch, which keeps the steps few and full.
     order = np.argsort(lengths, kind="stable")
     steps = lengths + 2
-    starts = starts_of(steps) + 2
+    begins = starts(steps) + 2
     edges = np.add.reduceat(
-        size[2:] * size[1:-1] * size[:-2] ** (transitions.order - 1), starts - 2
+        size[2:] * size[1:-1] * size[:-2] ** (transitions.order - 1), begins - 2
     )
-    batch_of = starts_of(edges[order]) // EDGES_PER_BATCH
+    batch_of = starts(edges[order]) // EDGES_PER_BATCH
     states, chances = np.zeros(len(stream), np.intp), np.zeros((3, len(stream)))
     for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1):
-        places = runs(starts[batch], steps[batch])
+        places = members(begins[batch], steps[batch])
         lattice = Lattice(places, steps[batch], size, first, candidates, transitions)
         path = _best_path(lattice)
         states[lattice.places] = lattice.states[path[:-1]]

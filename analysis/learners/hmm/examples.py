@@ -10,11 +10,11 @@ import numpy as np
 
 from analysis.learners import bioes
 from analysis.learners.calibration import folds_of
-from analysis.learners.hmm.arrays import Ints, runs, starts_of
 from analysis.learners.hmm.counts import MISSING, RESERVED, Tagged
 from analysis.learners.hmm.words import Sentences
 from analysis.learners.model import Example
 from analysis.learners.text import Stretch
+from analysis.measures.counting import Ints, members, starts
 from annotator.corpus.document import Document, Span, text_hash
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
@@ -29,7 +29,7 @@ class Examples(NamedTuple):
 
     def places(self, sentences: Ints) -> Ints:
         lengths = self.tagged.lengths
-        return runs(starts_of(lengths)[sentences], lengths[sentences])
+        return members(starts(lengths)[sentences], lengths[sentences])
 
     def only(self, sentences: Ints) -> Tagged:
         words, forms, lengths, tags, names = self.tagged

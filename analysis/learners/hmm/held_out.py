@@ -6,11 +6,11 @@ import numpy as np
 
 from analysis.learners import bioes
 from analysis.learners.calibration import Calibration
-from analysis.learners.hmm.arrays import Ints
 from analysis.learners.hmm.counts import MISSING, RESERVED, Tagged
 from analysis.learners.hmm.examples import Examples
 from analysis.learners.hmm.posteriors import Doubles
 from analysis.learners.hmm.tagger import Tagger
+from analysis.measures.counting import Ints
 
 FOLDS = 4
 # No further fold is tried once this many tokens have been tagged, and none tags many more.

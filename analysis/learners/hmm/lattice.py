@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.learners.hmm.arrays import Floats, Ints, runs
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.hmm.counts import BOUNDARY
 from analysis.learners.hmm.transitions import Transitions
+from analysis.measures.counting import Ints, members
 
 
 class Candidates(NamedTuple):
@@ -45,7 +46,7 @@ class Lattice:
 
         Each sentence takes `steps` places, and its last has one node.
         """
-        depth = runs(np.zeros_like(steps), steps)
+        depth = members(np.zeros_like(steps), steps)
         order = np.argsort(depth, kind="stable")
         rank = np.empty_like(order)
         rank[order] = np.arange(len(order))

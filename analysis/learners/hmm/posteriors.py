@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.learners.hmm.arrays import Floats, Ints
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.hmm.lattice import Lattice
+from analysis.measures.counting import Ints
 
 Doubles = NDArray[np.float64]
 

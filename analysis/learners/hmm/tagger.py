@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.learners import bioes
-from analysis.learners.hmm.arrays import Ints
 from analysis.learners.hmm.counts import RESERVED, Counts
 from analysis.learners.hmm.decoding import Decoded, decode
 from analysis.learners.hmm.emissions import Emissions
 from analysis.learners.hmm.posteriors import Doubles
 from analysis.learners.hmm.transitions import Transitions
+from analysis.measures.counting import Ints
 from annotator.corpus.tokenizer import Range
 
 # An HMM counts related evidence twice. Softening its paths gives calibration a better start.

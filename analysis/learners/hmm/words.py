@@ -8,8 +8,8 @@ from itertools import count
 
 import numpy as np
 
-from analysis.learners.hmm.arrays import Ints, starts_of
 from analysis.learners.text import shape_of, straighten
+from analysis.measures.counting import Ints, starts
 from annotator.corpus.document import Document
 
 # Longer sentences are cut, which bounds the memory that decoding one takes.
@@ -84,7 +84,7 @@ class Sentences:
         index = {word: number for number, word in enumerate(words)}
         tokens = np.array([index[word] for word in spellings], np.intp)[np.asarray(self._tokens)]
         lengths = np.array(self._lengths, np.intp)
-        openers = starts_of(lengths)
+        openers = starts(lengths)
         forms = 2 * tokens
         forms[openers] += np.array([word[:1].isupper() for word in words], bool)[tokens[openers]]
         return words, forms, lengths

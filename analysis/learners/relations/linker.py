@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from analysis.learners.calibration import Calibration
-from analysis.learners.hmm.arrays import Floats, starts_of
+from analysis.learners.hmm.arrays import Floats
 from analysis.learners.linear import (
     Link,
     Logistic,
@@ -24,6 +24,7 @@ from analysis.learners.linear import (
 )
 from analysis.learners.relations.candidates import Reach, choices, forest
 from analysis.learners.relations.graph import STRUCTURAL, Features, Graph, Pair, is_mutual
+from analysis.measures.counting import starts
 from annotator.corpus.document import Relation, Span
 from annotator.corpus.kinds.relations import wrong_ends
 from annotator.corpus.scheme import TOKENS, Layer
@@ -147,10 +148,10 @@ class Linker:
 def _one_or_none(sizes: list[int]) -> Link:
     """A softmax over each group of pairs and "no relation", which scores 0."""
     counts = np.array(sizes, np.intp)
-    starts = starts_of(counts)
+    first = starts(counts)
 
     def over_group(combine: np.ufunc, values: Floats) -> Floats:
-        return np.repeat(combine.reduceat(values, starts, axis=1), counts, axis=1)
+        return np.repeat(combine.reduceat(values, first, axis=1), counts, axis=1)
 
     def predict(scores: Floats) -> Floats:
         top = np.maximum(over_group(np.maximum, scores), 0)
