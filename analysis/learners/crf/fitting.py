@@ -21,7 +21,6 @@ DAMPING = 0.03
 DROPOUT = 0.3
 # Most tags have no chance at most tokens. Leaving those out is quick and keeps the weights sparse.
 NEGLIGIBLE = 0.01
-_CELLS_AT_ONCE = 200_000
 
 
 def scores_of(weights: Numbers, features: Ints) -> Numbers:
