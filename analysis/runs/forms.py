@@ -71,11 +71,11 @@ class TrainingForm(LayerForm):
             layers = list(filter(LEARNERS[learner].fits, layers))
         super().__init__(layers, data, auto_id="train-%s", **kwargs)
         asked = str((data or self.initial).get("layer"))
-        self.layer = self.layers.get(asked) or next(iter(layers), None)
+        self.chosen = self.layers.get(asked) or next(iter(layers), None)
         if not project_documents(project).filter(split="train").exists():
             others = [one for one in TRAINING_SETS.items() if one[0] != "train"]
             _offer(self.fields["training_set"], others)
-        names = [str(one) for one in feeders(project, self.layer)] if self.layer else []
+        names = [str(one) for one in feeders(project, self.chosen)] if self.chosen else []
         _offer(self.fields["reads"], [("", "No other model"), *zip(names, names, strict=True)])
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count
 from statistics import fmean
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -172,7 +173,8 @@ def _drop_retired(work: AnnotationSet, scheme: Scheme) -> int:
         else:
             kept = [label not in retired for label in answers[name]]
         dropped += kept.count(False)
-        for lists in (answers, work.confidence, work.rules):
+        parallel: list[dict[str, list[Any]]] = [answers, work.confidence, work.rules]
+        for lists in parallel:
             if name in lists:
                 pairs = list(zip(lists[name], kept, strict=True))
                 blanked = [one if keep else None for one, keep in pairs]

@@ -49,7 +49,9 @@ def _page(request: HttpRequest, member: Author, settings: SettingsForm) -> HttpR
         penn_layers=penn_layers(project),
         training_form=training,
         learners=[
-            _about(one) for one in LEARNERS.values() if training.layer and one.fits(training.layer)
+            _about(one)
+            for one in LEARNERS.values()
+            if training.chosen and one.fits(training.chosen)
         ],
         settings_form=settings,
         live_layers=live.statuses(project),
