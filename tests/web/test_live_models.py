@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from analysis import learners
-from analysis.models import ModelVersion
+from analysis.models import ModelVersion, Unlearned
 from analysis.runs import live
 from annotator.corpus.document import Document, text_hash
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
@@ -179,7 +179,8 @@ def test_a_version_keeps_ahead_of_the_queue(make, ana, monkeypatch):
 
 @pytest.mark.parametrize("fields", [{"meta": {"check": "Yes"}}, {"split": "test"}])
 def test_checks_and_held_out_splits_are_not_learned_so_they_get_suggestions(make, ana, fields):
-    project = make([*with_gold([0], **fields), *with_gold(range(1, 5))])
+    twin = with_gold([0], name="twin")
+    project = make([*with_gold([0], **fields), *twin, *with_gold(range(1, 5))])
     work()
     assert suggesters(ana.next(project)) == ["model:live-entity-1"]
     assert "trained on 4 texts" in ModelVersion.objects.get().description
@@ -282,6 +283,40 @@ def test_a_background_job_gives_way_to_a_change_of_scheme(make, admin):
     make.change(project)
     work()
     assert list(ModelVersion.objects.get().label_ids) == ["PER", "ORG"]
+
+
+def test_a_background_job_gives_way_to_a_change_of_tokens(make, admin):
+    project = make([*plain(range(5)), *with_gold(range(100, 104))])
+    housekeeping.send(None)
+    path, change = f"documents/{admin.next(project)['id']}/tokens/", {"op": "merge", "token": 0}
+    state = admin.call(f"{path}preview/", change).json()["state"]
+    assert admin.call(path, change | {"state": state}).status_code == 200
+    assert Job.objects.get(background=True).state == "cancelled"
+
+
+def test_a_background_job_asks_for_no_further_one(make):
+    make([*plain(range(5)), *with_gold(range(100, 104))])
+    work()
+    assert ModelVersion.objects.exists()
+    assert not Unlearned.objects.exists()
+
+
+def test_a_model_keeps_silent_where_the_one_that_it_builds_on_learned(make, admin):
+    linked = with_gold(range(100, 104))
+    for document in linked:
+        spans = marked("gold", (0, 3, "PER"), (11, 15, "ORG"))["spans"]
+        spans["entity"] = [one | {"id": one["label"]} for one in spans["entity"]]
+        link = {"source": "PER", "target": "ORG", "label": "works_for"}
+        document["annotations"] = [
+            {"author": "gold", "spans": spans, "relations": {"link": [link]}}
+        ]
+    layers = [*LAYERS, {"name": "link", "kind": "relation", "labels": ["works_for"]}]
+    project = make([*linked, *with_gold([0]), *plain([1])], layers, learns=False)
+    for layer, reads in (("entity", ""), ("link", "model:auto-entity-1")):
+        fields = {"layer": layer, "training_set": "all", "reads": reads}
+        admin.done(admin.call(f"projects/{project}/runs/auto/", fields))
+    sets = StoredSet.objects.filter(author__name="auto-link-1")
+    assert list(sets.values_list("document__name", flat=True)) == ["d1"]
 
 
 def test_suggesting_spans_stores_no_tokens(make):
