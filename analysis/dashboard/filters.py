@@ -20,9 +20,9 @@ from annotator.corpus.metadata import ROUND, has_value, parse_condition
 from annotator.corpus.scheme import Layer
 from annotator.documents import rounds
 from annotator.documents.reading import project_authors, project_documents
+from annotator.formats.selection import NO_SPLIT
 from annotator.models import Author, Project, StoredDocument, StoredSet
 from annotator.rest.errors import field_at_fault
-from annotator.search.forms import NO_SPLIT
 
 HELP = (
     "Each filter may be repeated: `person` keeps only those people, `without` leaves people out, "
