@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Length
+from django.utils.text import capfirst
 
 from analysis import learners
 from analysis.models import ModelVersion, Unlearned
 from analysis.runs.describing import describe_training
 from analysis.runs.examples import labelled_documents, learnable_layers, read_examples
 from analysis.runs.following import current_model
+from analysis.runs.holding_back import least_confidence
 from analysis.runs.publishing import (
     LIVE,
     Suggesting,
@@ -60,6 +62,9 @@ def save_settings(project: Project) -> None:
     project.save(update_fields=["learns", "blind_percent", "uncertain_first"])
     if not project.uncertain_first:
         clear_priorities(project)
+        # The queue is then ranked anew as soon as that is asked for again.
+        for job in project.jobs.filter(background=True, params__ranks=True):
+            Job.objects.filter(pk=job.pk).update(params=job.params | {"ranks": False})
     note_work(project)
 
 
@@ -119,7 +124,7 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
         model = learners.train(documents, layer, "auto", upstream, joined)
     except InputError as error:
         # Most often nobody has marked anything yet, which is no failure.
-        run.finish(f"No model yet: {error.cause}.", {})
+        run.finish(f"No model yet. {capfirst(error.cause)}.", {})
         return
     waiting = _waiting(project, layer)
     ahead = _some(project, layer, in_queue_order(waiting), AHEAD)
@@ -130,9 +135,12 @@ def retrain(run: Run, layer_id: int, examples: int, ranks: bool) -> None:
             project, layer, waiting.filter(text_hash__gte=start).order_by("text_hash"), AHEAD
         )
         ahead |= others
-    suggesting = Suggesting(run, model, next_version(project, LIVE, layer))
+    least, description = least_confidence(model), describe_training(model, rows)
+    if least:
+        description += f" It leaves out spans that it is under {least:.0%} sure of."
+    suggesting = Suggesting(run, model, next_version(project, LIVE, layer), least)
     suggesting.predict(ahead)
-    suggesting.publish_version(LIVE, describe_training(model, rows), ranks=ranks)
+    suggesting.publish_version(LIVE, description, ranks=ranks)
     _drop_replaced(project, layer)
 
 
@@ -141,7 +149,8 @@ def go_on(run: Run, layer_id: int) -> None:
     project, layer = run.project, layer_of(run, layer_id)
     if (version := _newest(project, layer)) is None:
         raise InputError("the layer has no live model")
-    suggesting = Suggesting(run, current_model(version, project.scheme), str(version.author))
+    model = current_model(version, project.scheme)
+    suggesting = Suggesting(run, model, str(version.author), least_confidence(model))
     waiting = _waiting(project, layer).exclude(_is_reached(project, layer))
     suggesting.predict(_some(project, layer, in_queue_order(waiting), AHEAD))
     suggesting.publish()

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from analysis import learners
 from analysis.learners import Model
 from analysis.models import ModelVersion
+from analysis.runs.holding_back import drop_unsure
 from annotator.corpus.authors import author_name
 from annotator.corpus.document import AnnotationSet, Document, text_hash
 from annotator.corpus.errors import InputError
@@ -48,10 +49,13 @@ def join_series(version: ModelVersion) -> None:
 
 
 class Suggesting:
-    def __init__(self, run: Run, model: Model, author: str) -> None:
-        self._run, self._model, self._author = run, model, author
+    def __init__(self, run: Run, model: Model, author: str, least: float = 0) -> None:
+        """Spans with a confidence under `least` are left out."""
+        self._run, self._model, self._author, self._least = run, model, author, least
         joined = [one.layer for one in model.upstream if one.layer.name == model.layer.joins]
-        self._staging = Staging(run, run.project.scheme.extended([*joined, model.layer]))
+        # A label that a live model has and the scheme lacks is one that a manager has removed.
+        added = [] if run.job.background else [*joined, model.layer]
+        self._staging = Staging(run, run.project.scheme.extended(added))
         self._layer = self._staging.scheme.layer(model.layer.name)
         self._notes: Counter[str] = Counter()
         self._suggestions = 0
@@ -69,9 +73,11 @@ class Suggesting:
                     document.tokens, document.sentences = tokens
                 dropped = _drop_retired(work, self._staging.scheme)
                 self._notes["suggestion left out, as its label is retired"] += dropped
-                self._suggestions += len(kind.labels(kind.answers(work)[layer.name]))
                 if self._run.project.uncertain_first:
                     self._doubts[document.name] = _doubt(work, layer)
+                unsure = drop_unsure(work, self._least)
+                self._notes["span left out, as the model is young and unsure of it"] += unsure
+                self._suggestions += len(kind.labels(kind.answers(work)[layer.name]))
             self._staging.add(chunk)
 
     def publish_version(self, family: str, description: str, *, ranks: bool = True) -> None:
@@ -151,8 +157,10 @@ def _drop_retired(work: AnnotationSet, scheme: Scheme) -> int:
     dropped = 0
     gone: set[str | int] = set()
     for layer in map(scheme.layer, work.layer_names()):
-        retired, name = {label.name for label in layer.labels if label.retired}, layer.name
-        answers = KINDS[layer.kind].answers(work)
+        kind, name = KINDS[layer.kind], layer.name
+        answers = kind.answers(work)
+        given = set() if layer.free_text else set(kind.labels(answers[name]))
+        retired = given - {label.name for label in layer.labels if not label.retired}
         if not retired and not gone:
             continue
         if layer.kind == "span":
@@ -165,7 +173,7 @@ def _drop_retired(work: AnnotationSet, scheme: Scheme) -> int:
         else:
             kept = [label not in retired for label in answers[name]]
         dropped += kept.count(False)
-        parallel: list[dict[str, Any]] = [answers, work.confidence, work.rules]
+        parallel: list[dict[str, list[Any]]] = [answers, work.confidence, work.rules]
         for lists in parallel:
             if name in lists:
                 pairs = list(zip(lists[name], kept, strict=True))

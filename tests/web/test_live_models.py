@@ -1,8 +1,11 @@
+import random
+from string import ascii_lowercase
+
 import pytest
 from msgspec.structs import replace
 
 from analysis import learners
-from analysis.models import ModelVersion
+from analysis.models import ModelVersion, Unlearned
 from analysis.runs import live
 from annotator.corpus.document import Document, text_hash
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
@@ -14,6 +17,7 @@ from tests.web.conftest import marked, run_jobs, span
 from tests.web.test_archives import LocalApi, imported
 
 NAMES = ["Ada", "Bob", "Cyd"]
+LABELS = ["PER", "ORG", "LOC", "DATE"]
 LAYERS = [{"name": "entity", "kind": "span", "labels": ["PER", "ORG"]}]
 
 
@@ -82,6 +86,42 @@ def test_suggestions_begin_after_three_documents_and_follow_the_work(make, ana):
     assert all(0 < one["confidence"] <= 1 for one in spans)
 
 
+def guesswork(n):
+    """Made-up names, of which nothing but chance says which are marked, and as what."""
+    chance = random.Random(n)
+    names = ["".join(chance.choices(ascii_lowercase, k=5)).title() for _ in range(8)]
+    spans = [
+        {"id": f"s{k}", "start": 13 * k + 4, "end": 13 * k + 9, "label": chance.choice(LABELS)}
+        for k in range(8)
+    ]
+    links = [{"source": f"s{k}", "target": f"s{k + 1}", "label": "near"} for k in range(7)]
+    gold = {"author": "gold", "spans": {"entity": spans}, "relations": {"link": links}}
+    return {"text": "".join(f"saw {name} as " for name in names), "annotations": [gold]}
+
+
+def test_a_young_model_that_is_mostly_wrong_holds_back_its_unsure_spans(make, admin, monkeypatch):
+    monkeypatch.setattr(live, "AHEAD", 4)
+    link = {"name": "link", "kind": "relation", "labels": ["near"]}
+    layers = [{**LAYERS[0], "labels": LABELS}, link]
+    texts = [guesswork(n)["text"] for n in range(10, 18)]
+    project = make([*map(guesswork, range(10)), *({"text": one} for one in texts)], layers)
+    work()
+    monkeypatch.setattr(live, "AHEAD", 100)
+    make.change(project)
+    work()
+    version = ModelVersion.objects.get(author__name="live-entity-1")
+    assert "under 60% sure" in version.description
+    found = learners.loads(bytes(version.file)).predict([Document(text=one) for one in texts], "")
+    sure = [one.confidence for each in found for one in each.spans["entity"]]
+    assert min(sure) < 0.6
+    sets = [one for each in admin.records(project).values() for one in each["annotations"]]
+    for author in ("model:live-entity-1", "model:live-link-1"):
+        own = [one["spans"]["entity"] for one in sets if one["author"] == author]
+        assert len(own) == len(texts)
+        kept = [one["confidence"] for spans in own for one in spans]
+        assert sorted(kept) == sorted(one for one in sure if one >= 0.6)
+
+
 def test_finishing_trains_nothing_itself(make, ana):
     project = make()
     for _ in range(4):
@@ -139,7 +179,8 @@ def test_a_version_keeps_ahead_of_the_queue(make, ana, monkeypatch):
 
 @pytest.mark.parametrize("fields", [{"meta": {"check": "Yes"}}, {"split": "test"}])
 def test_checks_and_held_out_splits_are_not_learned_so_they_get_suggestions(make, ana, fields):
-    project = make([*with_gold([0], **fields), *with_gold(range(1, 5))])
+    twin = with_gold([0], name="twin")
+    project = make([*with_gold([0], **fields), *twin, *with_gold(range(1, 5))])
     work()
     assert suggesters(ana.next(project)) == ["model:live-entity-1"]
     assert "trained on 4 texts" in ModelVersion.objects.get().description
@@ -180,6 +221,9 @@ def test_the_least_certain_come_first_while_that_is_asked_for(make, ana, ben):
     make.change(project, uncertain_first=False)
     assert not StoredDocument.objects.filter(priority__gt=0).exists()
     assert ben.next(project)["name"] == "d0"
+    make.change(project, uncertain_first=True)
+    work()
+    assert StoredDocument.objects.filter(priority__gt=0).exists()
 
 
 def test_turning_a_live_model_off_stops_all_its_versions(make, admin, ana):
@@ -241,6 +285,40 @@ def test_a_background_job_gives_way_to_a_change_of_scheme(make, admin):
     assert list(ModelVersion.objects.get().label_ids) == ["PER", "ORG"]
 
 
+def test_a_background_job_gives_way_to_a_change_of_tokens(make, admin):
+    project = make([*plain(range(5)), *with_gold(range(100, 104))])
+    housekeeping.send(None)
+    path, change = f"documents/{admin.next(project)['id']}/tokens/", {"op": "merge", "token": 0}
+    state = admin.call(f"{path}preview/", change).json()["state"]
+    assert admin.call(path, change | {"state": state}).status_code == 200
+    assert Job.objects.get(background=True).state == "cancelled"
+
+
+def test_a_background_job_asks_for_no_further_one(make):
+    make([*plain(range(5)), *with_gold(range(100, 104))])
+    work()
+    assert ModelVersion.objects.exists()
+    assert not Unlearned.objects.exists()
+
+
+def test_a_model_keeps_silent_where_the_one_that_it_builds_on_learned(make, admin):
+    linked = with_gold(range(100, 104))
+    for document in linked:
+        spans = marked("gold", (0, 3, "PER"), (11, 15, "ORG"))["spans"]
+        spans["entity"] = [one | {"id": one["label"]} for one in spans["entity"]]
+        link = {"source": "PER", "target": "ORG", "label": "works_for"}
+        document["annotations"] = [
+            {"author": "gold", "spans": spans, "relations": {"link": [link]}}
+        ]
+    layers = [*LAYERS, {"name": "link", "kind": "relation", "labels": ["works_for"]}]
+    project = make([*linked, *with_gold([0]), *plain([1])], layers, learns=False)
+    for layer, reads in (("entity", ""), ("link", "model:auto-entity-1")):
+        fields = {"layer": layer, "training_set": "all", "reads": reads}
+        admin.done(admin.call(f"projects/{project}/runs/auto/", fields))
+    sets = StoredSet.objects.filter(author__name="auto-link-1")
+    assert list(sets.values_list("document__name", flat=True)) == ["d1"]
+
+
 def test_suggesting_spans_stores_no_tokens(make):
     make([*plain(range(5)), *with_gold(range(100, 104))])
     work()
@@ -280,3 +358,23 @@ def test_a_relation_models_file_follows_renames_of_the_spans_that_it_builds_on(m
     [found] = model.predict([Document(text=text(99))], "model:m")
     assert [one.label for one in found.spans["name"]] == ["PERSON", "ORG"]
     assert [one.label for one in found.relations["link"]] == ["works_for"]
+
+
+def test_a_label_that_was_removed_is_not_brought_back(make, admin, ana, monkeypatch):
+    monkeypatch.setattr(live, "AHEAD", 2)
+    others = [{"text": f"it rained {'very ' * n}hard"} for n in range(2)]
+    project = make([*plain(range(3)), *others, *plain(range(3, 6))])
+    done = [label(ana, project) for _ in range(3)]
+    work()
+    for document in done:
+        ana.edit(document, {"op": "delete", "layer": "entity", "id": "b"})
+        ana.call(f"documents/{document}/finish/")
+    layers = [{**LAYERS[0], "labels": ["PER"]}]
+    admin.put(f"/api/v1/projects/{project}/scheme/", {"layers": layers}, "application/json")
+    assert admin.read(f"projects/{project}/scheme/")["layers"] == layers
+    monkeypatch.setattr(live, "AHEAD", 100)
+    make.change(project)
+    work()
+    assert admin.read(f"projects/{project}/scheme/")["layers"] == layers
+    [found] = admin.records(project)["d5"]["annotations"]
+    assert [one["label"] for one in found["spans"]["entity"]] == ["PER"]
