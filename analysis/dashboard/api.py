@@ -67,23 +67,25 @@ class Rounds(msgspec.Struct):
     waiting: int
 
 
-def _selected(request: Request, project_id: int, shape: type[Asked]) -> tuple[Selection, Asked]:
+def selection_asked(
+    request: Request, project_id: int, shape: type[Asked]
+) -> tuple[Selection, Asked]:
     member = access_project(request, project_id, Role.CURATOR)
     asked = parsed(query(request), shape)
     return Selection(member, asked), asked
 
 
-def _layer(project: Project, name: str) -> Layer:
+def layer_named(project: Project, name: str) -> Layer:
     with field_at_fault("layer"):
         return choose_layer(project.scheme.layers, name)
 
 
 def _asked(request: Request, project_id: int) -> tuple[Selection, Layer]:
-    selection, asked = _selected(request, project_id, WhichLayer)
-    return selection, _layer(selection.project, asked.layer)
+    selection, asked = selection_asked(request, project_id, WhichLayer)
+    return selection, layer_named(selection.project, asked.layer)
 
 
-def _writing(request: Request, project_id: int) -> Project:
+def project_to_write(request: Request, project_id: int) -> Project:
     """Curators read, and managers write."""
     role = Role.CURATOR if request.method == "GET" else Role.MANAGER
     return access_project(request, project_id, role).project
@@ -128,15 +130,15 @@ def agreement_trends(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET"])
 def agreement_cases(request: Request, project_id: int) -> Response:
-    selection, asked = _selected(request, project_id, WhichLayersCases)
-    cases = Cases(selection, _layer(selection.project, asked.layer), asked)
+    selection, asked = selection_asked(request, project_id, WhichLayersCases)
+    cases = Cases(selection, layer_named(selection.project, asked.layer), asked)
     return paged(request, cases.places, cases.read)
 
 
 @describe("GET", f"Download the report on agreement. {HELP}", query=WhichReport, reply=File)
 @api_view(["GET"])
 def agreement_report(request: Request, project_id: int) -> FileResponse:
-    return report_file(*_selected(request, project_id, WhichReport))
+    return report_file(*selection_asked(request, project_id, WhichReport))
 
 
 @describe("GET", "List each layer's target for agreement.", reply=Page[LayerTarget])
@@ -149,13 +151,13 @@ def agreement_report(request: Request, project_id: int) -> FileResponse:
 )
 @api_view(["GET", "PATCH"])
 def layer_targets(request: Request, project_id: int) -> Response:
-    project = _writing(request, project_id)
+    project = project_to_write(request, project_id)
     if request.method == "GET":
         layers = project.scheme.layers
         found = [LayerTarget(targets.target_of(project, one), one.name) for one in layers]
         return paged(request, found, size=None)
     asked = parsed(body(request), LayerTarget)
-    layer = _layer(project, asked.layer)
+    layer = layer_named(project, asked.layer)
     targets.set_target(project, layer, asked.value)
     return Response(LayerTarget(asked.value, layer.name))
 
@@ -175,7 +177,7 @@ def layer_targets(request: Request, project_id: int) -> Response:
 @describe("DELETE", "Reopen a round. Its documents are then in none.", query=RoundName)
 @api_view(["GET", "POST", "DELETE"])
 def round_list(request: Request, project_id: int) -> Response:
-    project = _writing(request, project_id)
+    project = project_to_write(request, project_id)
     if request.method == "GET":
         sizes = [RoundSize(name, len(ids)) for name, ids in rounds.project_rounds(project).items()]
         return Response(Rounds(sizes, len(rounds.waiting_for_a_round(project))))
@@ -210,7 +212,7 @@ def scores(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET"])
 def progress(request: Request, project_id: int) -> Response:
-    return Response(reports.progress(_selected(request, project_id, Filters)[0]))
+    return Response(reports.progress(selection_asked(request, project_id, Filters)[0]))
 
 
 @describe(
@@ -221,7 +223,7 @@ def progress(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET"])
 def people_progress(request: Request, project_id: int) -> Response:
-    selection, _ = _selected(request, project_id, Filters)
+    selection, _ = selection_asked(request, project_id, Filters)
     rows = [
         PersonProgress(author=str(person), finished=finished, open=held)
         for person, finished, held in reports.people_progress(selection)

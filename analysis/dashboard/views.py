@@ -50,7 +50,7 @@ Asked = TypeVar("Asked", bound=Filters)
 View = Callable[..., HttpResponseBase]
 
 
-def _filtered(view: View) -> View:
+def with_filters(view: View) -> View:
     """A curator's page, given the member. A filter that it cannot apply is shown in its place."""
 
     @require_safe
@@ -67,9 +67,9 @@ def _filtered(view: View) -> View:
     return checked
 
 
-@_filtered
+@with_filters
 def dashboard(request: HttpRequest, member: Author) -> HttpResponse:
-    selection = Selection(member, _asked(request, Filters, "page"))
+    selection = Selection(member, page_parameters(request, Filters, "page"))
     people = reports.people_progress(selection)
     return _page(
         request,
@@ -82,10 +82,13 @@ def dashboard(request: HttpRequest, member: Author) -> HttpResponse:
     )
 
 
-@_filtered
+@with_filters
 def layer_summary(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
     """One layer's part of the dashboard. Each loads apart, so that none waits for another."""
-    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    layer, selection = (
+        layer_with_id(member, layer_id),
+        Selection(member, page_parameters(request, Filters)),
+    )
     target = targets.target_of(member.project, layer)
     return _page(
         request,
@@ -99,18 +102,18 @@ def layer_summary(request: HttpRequest, member: Author, layer_id: int) -> HttpRe
 
 
 @vary_on_headers("HX-Request")
-@_filtered
+@with_filters
 def layer_page(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
-    layer, asked = _layer(member, layer_id), _asked(request, LayerQuery)
+    layer, asked = layer_with_id(member, layer_id), page_parameters(request, LayerQuery)
     whole = not (asked.part and "HX-Request" in request.headers)
     parts = LayerPage(Selection(member, asked), layer, asked, whole=whole)
     template = "layer.html" if whole else f"parts/{asked.part}.html"
     return _page(request, member, template, asked, layer=layer, parts=parts, target=parts.target)
 
 
-@_filtered
+@with_filters
 def case_list(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
-    layer, asked = _layer(member, layer_id), _asked(request, WhichCases, "page")
+    layer, asked = layer_with_id(member, layer_id), page_parameters(request, WhichCases, "page")
     cases = Cases(Selection(member, asked), layer, asked)
     page = page_of(request, cases.places, CASES_PER_PAGE)
     return _page(
@@ -129,13 +132,13 @@ def case_list(request: HttpRequest, member: Author, layer_id: int) -> HttpRespon
     )
 
 
-@_filtered
+@with_filters
 def report(request: HttpRequest, member: Author) -> FileResponse:
-    asked = _asked(request, WhichReport)
+    asked = page_parameters(request, WhichReport)
     return report_file(Selection(member, asked), asked)
 
 
-@_filtered
+@with_filters
 def filter_choices(request: HttpRequest, member: Author) -> HttpResponse:
     """The inside of the filters' form, which loads when it is opened."""
     project, filters = member.project, _filters(request)
@@ -159,7 +162,7 @@ def filter_choices(request: HttpRequest, member: Author) -> HttpResponse:
 @require_POST
 def set_target(request: HttpRequest, project_id: int, layer_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.MANAGER)
-    layer = _layer(member, layer_id)
+    layer = layer_with_id(member, layer_id)
     try:
         value = parsed({"value": request.POST.get("value")}, targets.Aim).value
         targets.set_target(member.project, layer, value)
@@ -207,7 +210,7 @@ def _page(
     )
 
 
-def _asked(request: HttpRequest, shape: type[Asked], *read_elsewhere: str) -> Asked:
+def page_parameters(request: HttpRequest, shape: type[Asked], *read_elsewhere: str) -> Asked:
     given = QueryDict(mutable=True)
     for name, values in request.GET.lists():
         # The filters' form sends its empty boxes too.
@@ -219,10 +222,10 @@ def _asked(request: HttpRequest, shape: type[Asked], *read_elsewhere: str) -> As
 
 def _filters(request: HttpRequest) -> Filters:
     """The filters alone, whatever else the address holds."""
-    return _asked(request, Filters, *request.GET.keys() - Filters.__struct_fields__)
+    return page_parameters(request, Filters, *request.GET.keys() - Filters.__struct_fields__)
 
 
-def _layer(member: Author, layer_id: int) -> Layer:
+def layer_with_id(member: Author, layer_id: int) -> Layer:
     if (layer := member.project.scheme.by_id.get(layer_id)) is None:
         raise Http404
     return layer

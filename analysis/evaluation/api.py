@@ -11,9 +11,9 @@ from analysis.dashboard.api import (
     LayerName,
     WhichLayer,
     WhichLayersCases,
-    _layer,
-    _selected,
-    _writing,
+    layer_named,
+    project_to_write,
+    selection_asked,
 )
 from analysis.dashboard.filters import HELP, Selection
 from analysis.evaluation import jobs
@@ -73,7 +73,7 @@ def _scored(selection: Selection, author_id: int, name: str) -> Scored:
 )
 @api_view(["GET"])
 def model_scores(request: Request, project_id: int, author_id: int) -> Response:
-    selection, asked = _selected(request, project_id, WhichLayersScores)
+    selection, asked = selection_asked(request, project_id, WhichLayersScores)
     return Response(model_report(selection, _scored(selection, author_id, asked.layer), asked))
 
 
@@ -86,7 +86,7 @@ def model_scores(request: Request, project_id: int, author_id: int) -> Response:
 )
 @api_view(["GET"])
 def model_errors(request: Request, project_id: int, author_id: int) -> Response:
-    selection, asked = _selected(request, project_id, WhichLayersCases)
+    selection, asked = selection_asked(request, project_id, WhichLayersCases)
     errors = Errors(selection, _scored(selection, author_id, asked.layer), asked)
     return paged(request, errors.places, errors.read)
 
@@ -108,7 +108,7 @@ def model_errors(request: Request, project_id: int, author_id: int) -> Response:
 def model_yardsticks(request: Request, project_id: int, author_id: int) -> Response:
     if request.method == "POST":
         access_project(request, project_id, Role.MANAGER)
-    selection, asked = _selected(request, project_id, WhichLayer)
+    selection, asked = selection_asked(request, project_id, WhichLayer)
     if request.method == "GET":
         return Response(yardsticks(selection, _scored(selection, author_id, asked.layer)))
     scored = _scored(selection, author_id, parsed(body(request), OfLayer).layer)
@@ -124,12 +124,12 @@ def model_yardsticks(request: Request, project_id: int, author_id: int) -> Respo
 )
 @api_view(["GET"])
 def anchoring(request: Request, project_id: int) -> Response:
-    selection, asked = _selected(request, project_id, WhichAnchoring)
+    selection, asked = selection_asked(request, project_id, WhichAnchoring)
     if asked.model:
         scored = _scored(selection, asked.model, asked.layer)
         layer, found = scored.layer, model_anchoring(selection, scored.model, scored.layer)
     else:
-        layer = _layer(selection.project, asked.layer)
+        layer = layer_named(selection.project, asked.layer)
         found = layer_anchoring(selection, layer)
     return Response(LayerAnchoring(layer.name, found))
 
@@ -145,7 +145,7 @@ def anchoring(request: Request, project_id: int) -> Response:
 )
 @api_view(["GET", "POST"])
 def evaluations(request: Request, project_id: int) -> Response:
-    project = _writing(request, project_id)
+    project = project_to_write(request, project_id)
     if request.method == "GET":
         return paged(request, jobs.evaluation_jobs(project), partial(map, job_json))
     fields = validated(jobs.EvaluationForm(project, body(request)))

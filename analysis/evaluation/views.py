@@ -11,7 +11,7 @@ from analysis.dashboard.cases import WhichCases
 from analysis.dashboard.filters import Filters, Selection
 from analysis.dashboard.matrix import matrix
 from analysis.dashboard.page import nothing_on
-from analysis.dashboard.views import CASES_PER_PAGE, _asked, _filtered, _layer
+from analysis.dashboard.views import CASES_PER_PAGE, layer_with_id, page_parameters, with_filters
 from analysis.evaluation import jobs
 from analysis.evaluation.anchoring import layer_anchoring, model_anchoring
 from analysis.evaluation.contradicting import CONFIDENT
@@ -34,11 +34,11 @@ from annotator.wording import counted
 MIX_UPS = 10
 
 
-@_filtered
+@with_filters
 def model_page(
     request: HttpRequest, member: Author, author_id: int, layer_id: int | None = None
 ) -> HttpResponse:
-    project, asked = member.project, _asked(request, WhichScores)
+    project, asked = member.project, page_parameters(request, WhichScores)
     model = get_object_or_404(project_models(project), pk=author_id)
     if not (layers := layers_of(project, model)):
         return _page(request, member, "unscored.html", model=model)
@@ -73,12 +73,12 @@ def model_page(
     )
 
 
-@_filtered
+@with_filters
 def yardsticks_part(
     request: HttpRequest, member: Author, author_id: int, layer_id: int
 ) -> HttpResponse:
     """It loads apart, as it reads everyone's work."""
-    selection = Selection(member, _asked(request, Filters))
+    selection = Selection(member, page_parameters(request, Filters))
     scored = _scored(selection, author_id, layer_id)
     return _page(
         request,
@@ -94,18 +94,24 @@ def yardsticks_part(
     )
 
 
-@_filtered
+@with_filters
 def dashboard_part(request: HttpRequest, member: Author, layer_id: int) -> HttpResponse:
-    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    layer, selection = (
+        layer_with_id(member, layer_id),
+        Selection(member, page_parameters(request, Filters)),
+    )
     context = {"scores": newest_scores(selection, layer), "learnable": can_learn(layer)}
     return _page(request, member, "brief.html", layer, filters=selection.filters, **context)
 
 
-@_filtered
+@with_filters
 def anchoring_part(
     request: HttpRequest, member: Author, layer_id: int, author_id: int | None = None
 ) -> HttpResponse:
-    layer, selection = _layer(member, layer_id), Selection(member, _asked(request, Filters))
+    layer, selection = (
+        layer_with_id(member, layer_id),
+        Selection(member, page_parameters(request, Filters)),
+    )
     if author_id is None:
         anchored = layer_anchoring(selection, layer)
     else:
@@ -125,9 +131,9 @@ def work_out_baseline(
     return redirect(f"{part}?{request.GET.urlencode()}")
 
 
-@_filtered
+@with_filters
 def error_list(request: HttpRequest, member: Author, author_id: int, layer_id: int) -> HttpResponse:
-    asked = _asked(request, WhichCases, "page", "by")
+    asked = page_parameters(request, WhichCases, "page", "by")
     selection = Selection(member, asked)
     scored = _scored(selection, author_id, layer_id)
     errors = Errors(selection, scored, asked)
@@ -203,7 +209,7 @@ def splits_page(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 def _scored(selection: Selection, author_id: int, layer_id: int) -> Scored:
-    project, layer = selection.project, _layer(selection.member, layer_id)
+    project, layer = selection.project, layer_with_id(selection.member, layer_id)
     if not measures.can_score(layer):
         raise Http404
     model = get_object_or_404(project_models(project), pk=author_id)
