@@ -122,7 +122,7 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 # Each queue has a thread of its own, so suggestions never wait behind an import.
-JOB_QUEUES = ["files", "models"]
+JOB_QUEUES = ["files", "models", "background"]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": JOB_QUEUES}}
 
 AUTH_USER_MODEL = "annotator.User"

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 
 os.environ["SPANWISE_DATA"] = tempfile.mkdtemp(prefix="spanwise-tests-")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("SPANWISE_URL", None)
 atexit.register(shutil.rmtree, os.environ["SPANWISE_DATA"], ignore_errors=True)
 

@@ -97,10 +97,16 @@ class Site:
             self._apis[username] = Api(self, self.run("token", username).strip())
         return self._apis[username]
 
-    def project(self, documents=(), *, annotators=(), **fields):
-        """A new project's id. `documents` are JSONL records, and `fields` as for POST projects/."""
+    def project(self, documents=(), *, annotators=(), live=False, **fields):
+        """A new project's id. `documents` are JSONL records, and `fields` as for POST projects/.
+
+        Unless it is `live`, it suggests just what the test gives it, and on every document.
+        """
         admin = self.api("admin")
         project = admin.post("projects/", {"name": "A project", **fields})["id"]
+        if not live:
+            settings = json.dumps({"learns": False, "blind_percent": 0})
+            admin.call("PATCH", f"projects/{project}/suggestions/", settings)
         for username in annotators:
             self.api(username)
             admin.post(f"projects/{project}/members/", {"username": username, "role": "annotator"})

@@ -104,7 +104,7 @@ def start_job(
             file=file,
             background=background,
         )
-        run_job.using(queue_name=queue).enqueue(job.pk)
+        _enqueue(job)
     return job
 
 
@@ -158,7 +158,12 @@ def recover_jobs() -> None:
                 error = f"The worker stopped during each of {MAX_ATTEMPTS} attempts."
                 row.update(state=Job.State.FAILED, error=error)
             elif row.update(state=Job.State.QUEUED):
-                run_job.using(queue_name=job.queue).enqueue(job.pk)
+                _enqueue(job)
+
+
+def _enqueue(job: Job) -> None:
+    # Background jobs have a thread of their own, so that nobody's request waits behind one.
+    run_job.using(queue_name="background" if job.background else job.queue).enqueue(job.pk)
 
 
 def _explain(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """The `spanwise` command. Each command imports what it needs, so that all start quickly."""
 
 import gc
+import os
 import sys
 
 import click
@@ -35,6 +36,8 @@ def spanwise(context: click.Context) -> None:
 
 
 def main() -> None:
+    # The learners' matrices are small. More threads gain nothing, and spin on the site's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         spanwise()
     except InputError as error:

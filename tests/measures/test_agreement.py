@@ -23,6 +23,7 @@ from analysis.measures import (
 )
 from analysis.measures.alpha import MAX_ORDINAL_LEVELS
 from analysis.measures.counting import distinct
+from analysis.measures.scoring import ERRORS
 from analysis.measures.wording import PAPERS, citations
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
@@ -192,9 +193,10 @@ def test_nearly_empty_corpora_give_a_sound_figure_or_a_reason(design, shapes, se
     for scores in scores_of(corpus, layer):
         parts += [scores, *scores.labels, *scores.relaxed.values()]
     for part in parts:
-        for figure in part.measures.values():
-            assert figure.undefined in REASONS if figure.value is None else figure.value <= 1
-            assert figure.low is None or -1 <= figure.low <= figure.value <= figure.high <= 1
+        for name, figure in part.measures.items():
+            top = 200 if name in ERRORS else 1
+            assert figure.undefined in REASONS if figure.value is None else figure.value <= top
+            assert figure.low is None or -1 <= figure.low <= figure.value <= figure.high <= top
 
 
 def test_only_finished_work_by_people_counts():

@@ -23,5 +23,8 @@ def test_exports_history_and_agreement_are_the_same_on_another_server(tmp_path):
 
         moved = wait_for(ended, "the import")
         assert observed(admin, moved) == before
+        sent_back = ana.post(f"projects/{moved}/next/")
+        assert sent_back["sent_back"]["comment"] == "Look again."
+        ana.post(f"documents/{sent_back['id']}/finish/")
         [work] = ana.post(f"projects/{moved}/next/")["annotations"]
         assert (work["finished"], work["spans"]["entity"][0]["label"]) == (False, "PERSON")

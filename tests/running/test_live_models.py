@@ -6,7 +6,7 @@ from tests.site import Site, wait_for
 def test_a_project_begins_to_suggest_by_itself(tmp_path):
     with Site(tmp_path) as site:
         documents = [{"text": f"Ada left on day {n}."} for n in range(8)]
-        project = site.project(documents, annotators=["ana"], presets=["entities"])
+        project = site.project(documents, annotators=["ana"], presets=["entities"], live=True)
         admin, ana = site.api("admin"), site.api("ana")
         shown = []
         for n in range(8):

@@ -72,7 +72,7 @@ CASES = {
     "tags for 4 tokens": changed(LINES, '"pos":[', '"pos":[null,'),
     "nested more than": changed(LINES, "[1999]", DEEP),
     "no version 9 of its tokens": changed(LINES, '"user":', '"tokens_version":9,"user":'),
-    "models.json: layer 'entity' has no label": changed("models.json", '"label": "', '"label": "X'),
+    "models.json: a rule for 'XORG': layer": changed("models.json", '"label": "', '"label": "X'),
     "1.model: this is not a Spanwise model": zipped(FILES | {"models/1.model": b"x"}),
 }
 
