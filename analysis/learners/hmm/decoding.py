@@ -10,7 +10,7 @@ from analysis.learners.hmm.posteriors import Doubles, posteriors
 from analysis.learners.hmm.transitions import Transitions
 from analysis.measures.counting import Ints, members, starts
 
-EDGES_PER_BATCH = 100_000
+EDGES_PER_BATCH = 150_000
 
 
 class Decoded(NamedTuple):

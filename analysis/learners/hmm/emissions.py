@@ -27,8 +27,6 @@ RELATIVE_WEIGHT = 0.7
 PRIOR_WEIGHT = 0.9
 UNSEEN_TAG_COUNT = 0.1
 MAX_CANDIDATES = 13
-# A candidate must be at least this likely, as a share of the likeliest.
-MIN_SHARE = 3e-4
 CELLS_PER_BATCH = 200_000
 
 
@@ -47,8 +45,9 @@ class _Evidence:
 
 
 class Emissions:
-    def __init__(self, counts: Counts, prior: Floats) -> None:
-        """`prior` has the probability of each state."""
+    def __init__(self, counts: Counts, prior: Floats, least_share: float) -> None:
+        """`prior` is each state's probability. A candidate needs `least_share` of the best's."""
+        self._least_share = least_share
         self._common_words, self._scant = counts.common_words, counts.scant
         self._prior = prior**PRIOR_WEIGHT
         groups, tags = counts.state_table()[:, RESERVED:]
@@ -125,7 +124,7 @@ class Emissions:
         chances = np.maximum(self._tag_chances(words, cases), 3e-40) * (states > 0)
         top = np.argsort(-chances, axis=1, kind="stable")[:, :MAX_CANDIDATES]
         chances, states = np.take_along_axis(chances, top, 1), np.take_along_axis(states, top, 1)
-        kept = chances >= MIN_SHARE * chances[:, :1]
+        kept = chances >= self._least_share * chances[:, :1]
         # By Bayes' rule this stands for P(word | state), less a factor that every path shares.
         scores = np.log(chances[kept] / self._prior[states[kept]])
         return Candidates(kept.sum(axis=1), states[kept], scores)

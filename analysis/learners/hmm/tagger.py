@@ -17,6 +17,8 @@ from annotator.corpus.tokenizer import Range
 
 # An HMM counts related evidence twice. Softening its paths gives calibration a better start.
 TEMPERATURES = {"token": 1.25, "span": 2.0}
+# Tags lose nothing by dropping faint candidates. The parts of a span need theirs to fit together.
+LEAST_SHARES = {"token": 3e-3, "span": 3e-4}
 
 
 class Evidence(NamedTuple):
@@ -53,7 +55,7 @@ class Tagger:
         if kind == "span":
             allowed = bioes.may_follow(names)
         self._transitions = Transitions(counts.trigram_table(), tags, allowed, order, counts.scant)
-        self._emissions = Emissions(counts, self._transitions.prior)
+        self._emissions = Emissions(counts, self._transitions.prior, LEAST_SHARES[kind])
         self._temperature = TEMPERATURES[kind]
 
     def tag(self, words: list[str], forms: Ints, lengths: Ints) -> Tagging:
