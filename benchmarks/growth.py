@@ -93,7 +93,7 @@ def time_commands(site, content):
     for command in (
         "convert in.jsonl --to conll -o out.zip",
         "agree in.jsonl --layer entity",
-        "train in.jsonl -o entity.model",
+        "train in.jsonl --layer entity --model hmm -o entity.model",
         "tag entity.model in.jsonl -o out.jsonl",
         "score in.jsonl out.jsonl",
     ):

@@ -65,7 +65,8 @@ class _Numbering(defaultdict[Any, int]):
         things = list(self)
         things[self._fixed :] = sorted(things[self._fixed :])
         ranks = np.argsort([self[one] for one in things]).astype(np.min_scalar_type(len(self)))
-        return things, ranks.take(numbers)
+        # `take` is quicker, but would first copy every number into eight bytes.
+        return things, ranks[numbers]
 
 
 class Collector:

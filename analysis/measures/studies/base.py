@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from analysis.measures.report import (
     Pair,
     Person,
 )
+from analysis.measures.table import BLOCK_ANSWERS
 
 # A layer of free text has a label for every different answer.
 MOST_FREE_LABELS = 50
@@ -240,7 +241,10 @@ class Study(ABC):
 
     @staticmethod
     def _tally(answers: Answers) -> list[int]:
-        counts: list[int] = np.bincount(answers.label, minlength=len(answers.labels)).tolist()
+        # In parts, since counting first copies every code into eight bytes.
+        parts = np.array_split(answers.label, 1 + len(answers.label) // BLOCK_ANSWERS)
+        found = (np.bincount(part, minlength=len(answers.labels)) for part in parts)
+        counts: list[int] = reduce(np.add, found).tolist()
         return counts
 
 
