@@ -213,7 +213,8 @@ def _drop_replaced(project: Project, layer: Layer) -> None:
     series = list(_series(project, layer).values_list("pk", flat=True))
     beside = StoredSet.objects.filter(document=OuterRef("document"))
     later = beside.filter(author__series=series_of(layer.id), author__gt=OuterRef("author"))
-    begun = beside.exclude(author__kind="model")
+    # Not imported work: scores take the earliest version that is left for the one that people met.
+    begun = beside.exclude(opened_at=None, shown__isnull=True)
     replaced = StoredSet.objects.filter(Exists(later), ~Exists(begun), author__in=series)
     while ids := list(replaced.values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
         with transaction.atomic():
