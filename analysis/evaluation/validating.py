@@ -13,7 +13,7 @@ from analysis.evaluation.baselines import baseline, describe_baseline
 from analysis.evaluation.contradicting import Contradiction, contradictions
 from analysis.evaluation.outcomes import Outcome, WordSorter, collect, vocabulary
 from analysis.evaluation.stratifying import deal
-from analysis.learners.model import Example, labelled
+from analysis.learners.model import Example, Model, labelled
 from analysis.learners.rules.lexicon import Lexicon, Terms
 from analysis.measures import Figure, Score, score_answers
 from analysis.measures.collecting import Collector, finished_work
@@ -115,15 +115,25 @@ class Validation:
             rest = rest[: len(rest) >> halving]
             texts[halving] += len(rest)
             examples = [example for _, example in self._of(rest)]
-            held_out = self._of(text for text, own in self._fold.items() if own == fold)
-            unseen = [example for _, example in held_out]
-            outcomes = list(_outcomes(held_out, self._predict(learner, examples, unseen)))
+            model = self._train(learner, examples)
+            # A learner that starts from a built-in model has seen that one's texts as well.
+            seen = model.trained_on if model else ()
+            held_out = self._of(x for x, own in self._fold.items() if own == fold and x not in seen)
+            if not (unseen := [example for _, example in held_out]):
+                continue
+            documents, given = zip(*unseen, strict=True)
+            works = (
+                model.predict(documents, "model", given) if model else baseline([], unseen, layer)
+            )
+            outcomes = list(_outcomes(held_out, works))
             found[halving] += outcomes
             plain[halving] += _outcomes(held_out, baseline(examples, unseen, layer))
             if not halving and words.fits(layer):
                 known = vocabulary(document for document, _ in examples)
                 for outcome in outcomes:
                     words.add(outcome, known)
+        if not found[0]:
+            raise InputError(f"{learner!r} starts from a model that trained on all of these texts")
         own, base = ([tally(collect(one[n], layer)) for n in halvings] for one in (found, plain))
         self.tallies[learner] = own[0]
         points = [
@@ -147,18 +157,14 @@ class Validation:
     def _of(self, texts: Iterable[str]) -> list[tuple[int, Example]]:
         return [one for text in texts for one in self._examples[text]]
 
-    def _predict(
-        self, learner: str, examples: list[Example], unseen: list[Example]
-    ) -> list[AnnotationSet]:
+    def _train(self, learner: str, examples: list[Example]) -> Model | None:
         layer, kind = self.layer, KINDS[self.layer.kind]
         if not any(kind.labels(kind.answers(work)[layer.name]) for _, work in examples):
-            return baseline([], unseen, layer)
+            return None
         # Relations are judged on gold's spans, so no model of those has to be learned.
         spans = [] if layer.joins in ("", TOKENS) else [Layer(layer.joins, "span")]
         upstream = [Lexicon(one, Terms([]), frozenset()) for one in spans]
-        model = learners.train((document for document, _ in examples), layer, learner, upstream)
-        documents, given = zip(*unseen, strict=True)
-        return model.predict(documents, "model", given)
+        return learners.train((document for document, _ in examples), layer, learner, upstream)
 
     def _people(self, outcomes: list[Outcome]) -> People:
         collector = Collector(self.layer)

@@ -1,3 +1,4 @@
+import gzip
 import json
 from collections import Counter
 
@@ -12,6 +13,7 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer, parse_scheme
 from spanwise.cli import spanwise
 from tests.evaluation.corpus import LAYERS, record, with_outside_model, work
+from tests.shared import shared
 
 SCHEME = parse_scheme(LAYERS)
 TAGS = Layer("pos", "token")
@@ -106,3 +108,17 @@ def test_the_command_compares_learners(tmp_path):
     assert "People against gold" in printed
     refused = CliRunner().invoke(spanwise, [*command, "--model", "relations"])
     assert "cannot learn the span layer" in str(refused.exception)
+
+
+def test_a_learner_is_not_scored_on_the_texts_of_the_model_that_it_starts_from(tmp_path):
+    def run(*parts):
+        file = tmp_path / "in.conllu"
+        file.write_text("".join(f"# newdoc{one}" for one in parts))
+        options = ["--layer", "xpos", "--model", "hmm-penn", "--folds", "2"]
+        return CliRunner().invoke(spanwise, ["evaluate", str(file), *options])
+
+    with gzip.open(shared("data/ud-ewt/train.conllu.gz"), "rt") as file:
+        seen = file.read(200_000).split("# newdoc")[1:3]
+    new = " id = new\n# text = Hello\n1\tHello\t_\tINTJ\tUH\t_\t0\troot\t_\t_\n\n"
+    assert "1 document in 2 folds" in run(*seen, new).output
+    assert "trained on all of these texts" in str(run(*seen).exception)
