@@ -57,6 +57,8 @@ class _Worked(Struct):
     """By document, so that it serves every filter, and outlasts a change to some of gold."""
 
     same_training: bool
+    # Each label's id and name. A merge changes answers, and a new name or order changes ratings.
+    labels: list[tuple[int, str]]
     # The version that was scored, and gold's revision.
     states: dict[int, tuple[int, int]]
     # A document's id, its two parts of a Tally and, for words, the annotations that gold has.
@@ -128,7 +130,9 @@ def _stored(scored: Scored) -> QuerySet[StoredEvaluation]:
 
 def _at_hand(scored: Scored) -> _Worked | None:
     if stored := _stored(scored).first():
-        return msgpack.decode(stored.report, type=_Worked)
+        worked = msgpack.decode(stored.report, type=_Worked)
+        if list(scored.layer.names.items())[: len(worked.labels)] == worked.labels:
+            return worked
     labelled = project_documents(scored.project).filter(is_labelled(scored.layer))
     characters = labelled.aggregate(all=Sum(Length("text") + 100))["all"] or 0
     passes = min(len(scored.versions), _ALL_VERSIONS)
@@ -168,6 +172,7 @@ def _work_out(scored: Scored, counting: Counted) -> _Worked:
     lots_of_words = words.lots() if has_words else {}
     return _Worked(
         same_training,
+        list(layer.names.items()),
         {one.number: states[one.number] for one in outcomes},
         _rows(tally(collect(plain, layer))),
         {name: _rows(*lot) for name, lot in lots_of_words.items()},

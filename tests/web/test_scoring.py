@@ -106,6 +106,21 @@ def test_a_large_baseline_takes_a_job_and_drops_changed_gold(admin, cleo, scored
     assert (found["outstanding"], found["against_baseline"]["documents"]) == (1, 19)
 
 
+def test_a_stored_baseline_outlasts_a_new_label_but_not_a_merge(
+    admin, scored, outside, monkeypatch
+):
+    monkeypatch.setattr(yardsticks, "MOST_AT_ONCE", 0)
+    admin.done(admin.call(f"{outside}/yardsticks/", {"layer": "mood"}))
+    more = {"layers": [LAYERS[3] | {"labels": ["1", "2", "5", "9"]}]}
+    assert admin.patch(f"/api/v1/projects/{scored}/scheme/", more, "application/json").json()[
+        "changes"
+    ]
+    assert admin.read(f"{outside}/yardsticks/?layer=mood")["outstanding"] == 0
+    admin.call(f"projects/{scored}/scheme/merge/", {"layer": "mood", "label": "5", "to": "2"})
+    found = admin.read(f"{outside}/yardsticks/?layer=mood")
+    assert (found["against_baseline"], found["outstanding"]) == (None, 40)
+
+
 def test_gold_that_owes_something_to_the_model_is_set_apart(admin, outside):
     shown = [model_id("outside")]
     StoredSet.objects.filter(document__name="d0", author__kind="gold").update(shown=shown)
