@@ -36,6 +36,7 @@ _TOKEN = regex.compile(
 )
 # No token reaches over, or looks past, a space that follows ASCII other than a full stop.
 _SAFE_SPACE = re.compile(r" (?<=[!-\-/-~] )")
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 
 
 def split_stretches(text: str) -> list[str]:
@@ -49,6 +50,8 @@ def split_tokens(text: str) -> list[Range]:
 
 def split_sentences(text: str, tokens: list[Range]) -> list[Range]:
     """Sentences that begin and end on `tokens` and together hold them all."""
-    starts = (found["start_index"] for found in sentencex.get_sentence_boundaries("en", text))
+    # sentencex 1.0 panics on a space of several bytes between a capital and a full stop.
+    plain = text if text.isascii() else _WIDE_SPACE.sub(" ", text)
+    starts = (found["start_index"] for found in sentencex.get_sentence_boundaries("en", plain))
     cuts = sorted({0, len(tokens), *(bisect_left(tokens, (start,)) for start in starts)})
     return [(tokens[first][0], tokens[past - 1][1]) for first, past in pairwise(cuts)]

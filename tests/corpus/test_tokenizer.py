@@ -30,6 +30,12 @@ def test_tokens_hold_all_but_the_spaces_and_sentences_hold_all_tokens(text):
     assert indexes == list(range(len(document.tokens)))
 
 
+@pytest.mark.parametrize("space", "\xa0\x85\u2028\u3000")
+def test_any_space_may_stand_before_a_full_stop(space):
+    text = f"We chose plan B{space}. It worked."
+    assert Document(text=text).tokenize() == Document(text=text.replace(space, " ")).tokenize()
+
+
 def test_tokens_match_the_treebank():
     shared_tokens = total = 0
     for document in read_corpus([shared("data/ud-ewt/dev.conllu.gz")]).documents:

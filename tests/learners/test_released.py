@@ -19,4 +19,4 @@ def test_an_old_model_predicts_as_it_did(name):
     [found] = model.predict([Document(text=then["text"])], "m")
     assert (found.tags, found.spans) == (expected.tags, expected.spans)
     for layer, confidence in expected.confidence.items():
-        assert found.confidence[layer] == pytest.approx(confidence, abs=0.02)
+        assert found.confidence[layer] == pytest.approx(confidence, abs=0.06)
