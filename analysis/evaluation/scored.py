@@ -79,6 +79,11 @@ class Scored:
         return ModelVersion.objects.filter(author=self.model).defer("file").first()
 
     @property
+    def is_for_layer(self) -> bool:
+        """Whether it was made for this layer, or imported."""
+        return not self.version or self.version.layer == self.layer.id
+
+    @property
     def answers(self) -> measures.Answers:
         """Those of "gold" and "model", on the documents that are scored."""
         return self._loaded[0]
@@ -186,6 +191,6 @@ def newest_scores(selection: Selection, layer: Layer) -> list[Scored]:
     """Of the newest of each family that was made for this layer, and of imported predictions."""
     found: dict[str | int, Scored] = {}
     for one in every_score(selection, layer):
-        if not one.version or one.version.layer == layer.id:
+        if one.is_for_layer:
             found.setdefault(one.version.family if one.version else one.model.pk, one)
     return list(found.values())

@@ -17,7 +17,7 @@ from analysis.evaluation.anchoring import layer_anchoring, model_anchoring
 from analysis.evaluation.contradicting import CONFIDENT
 from analysis.evaluation.curve import drawing
 from analysis.evaluation.report import Errors, WhichScores, model_report, rival
-from analysis.evaluation.scored import Scored, layers_of, models_on, newest_scores, title_of
+from analysis.evaluation.scored import Scored, layers_of, models_on, newest_scores, title_of, whole
 from analysis.evaluation.splits import Plan, SplitsForm
 from analysis.evaluation.wording import CURVES
 from analysis.evaluation.yardsticks import baseline_jobs, start_baseline, yardsticks
@@ -53,7 +53,9 @@ def model_page(
     }
     parts["cases"] += "&" * bool(asked.given())
     study = measures.study(scored.answers)
-    others = [one for one in models_on(project, layer) if one not in scored.versions]
+    # A model of relations carries the spans that it joins, but is no model of those.
+    rivals = (whole(project, one, layer) for one in models_on(project, layer))
+    others = [one.model for one in rivals if one.is_for_layer and one.model not in scored.versions]
     return _page(
         request,
         member,
