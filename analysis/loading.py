@@ -18,7 +18,7 @@ from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.tags import tag_ids
 from annotator.corpus.packing import packed_part
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import project_authors
+from annotator.documents.reading import SCHEME_CHANGED, project_authors
 from annotator.documents.rows import from_columns
 from annotator.models import Answer, Author, Project, StoredDocument
 
@@ -62,7 +62,7 @@ def load_answers(
             _add(collector, _read(rows.filter(counts, layer=layer.id), names))
     except LookupError:
         # Someone has used a label that is newer than our copy of the scheme.
-        raise InputError("the scheme changed while it was being read: try again") from None
+        raise InputError(SCHEME_CHANGED) from None
     answers = collector.build()
     if tokens and layer.kind == "span":
         return with_tokens(answers, _texts(answers.documents.tolist()))

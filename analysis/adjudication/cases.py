@@ -19,7 +19,7 @@ from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Layer, Scheme
-from annotator.documents.reading import project_documents, read_documents, read_set
+from annotator.documents.reading import gold_of, project_documents, read_documents, read_set
 from annotator.documents.rows import TEXT_COLUMNS, visible_set
 from annotator.models import Author, Project, StoredDocument, StoredSet
 from annotator.rest import Conflict
@@ -106,7 +106,7 @@ def _letters(row: StoredDocument) -> dict[int, str]:
 class Case:
     def __init__(self, member: Author, row: StoredDocument, asked: shapes.Asked) -> None:
         self._member, self.row, self._project = member, row, member.project
-        self._gold = holds.gold_of(member.project)
+        self._gold = gold_of(member.project)
         layers = layers_of(member.project, asked.layer)
         [(_, document)] = read_by_id(self._project, [self.row.pk])
         people = {str(one): one for one in authors_of([self.row.pk]) if one.kind == "person"}

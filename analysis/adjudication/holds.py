@@ -6,20 +6,14 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotator.corpus.authors import GOLD
-from annotator.models import Author, LoggedEdit, Project, StoredDocument, StoredSet
+from annotator.documents.reading import gold_of
+from annotator.models import Author, LoggedEdit, StoredDocument, StoredSet
 from annotator.work.locking import locked_set
 
 # The view renews it while edits are being made.
 LEASE = timedelta(minutes=15)
 # For how long nobody is handed a document that a curator has left for later.
 LATER = timedelta(hours=1)
-
-
-def gold_of(project: Project) -> Author:
-    gold = Author.objects.get(project=project, kind=GOLD)
-    gold.project = project
-    return gold
 
 
 def held(gold: Author) -> QuerySet[StoredSet]:

@@ -23,7 +23,7 @@ from analysis.loading import load_answers
 from analysis.measures import study
 from annotator.corpus.authors import METHOD, by_method, is_method
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import project_documents
+from annotator.documents.reading import gold_of, project_documents
 from annotator.documents.rows import visible_document
 from annotator.documents.views import OPENING_LENGTH
 from annotator.models import Answer, Author, Project, StoredSet
@@ -43,7 +43,7 @@ class Ranked(NamedTuple):
 
 def finished_gold(project: Project, layers: Sequence[Layer]) -> QuerySet[Answer]:
     return Answer.objects.filter(
-        set__author=holds.gold_of(project),
+        set__author=gold_of(project),
         set__finished=True,
         finished=True,
         layer__in=[layer.id for layer in layers],
@@ -62,7 +62,7 @@ class Queue:
         self.layers = layers_of(project, layer)
         # Without the spans that come only because the layer joins them.
         self._chosen = [one for one in self.layers if layer in ("", one.name)]
-        self._gold = holds.gold_of(project)
+        self._gold = gold_of(project)
         # An id may be given out again once its project has been deleted.
         scope = project.scheme.layer(layer).id if layer else 0
         self._key = f"adjudication/{project.pk}/{project.created_at.timestamp()}/{scope}"

@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 from msgspec.structs import asdict, replace
 
-from analysis.adjudication import holds, unanimous
+from analysis.adjudication import unanimous
 from analysis.adjudication.cases import Case, layers_of
 from analysis.adjudication.queue import Queue
 from analysis.adjudication.shapes import Asked
 from annotator.access import access_document, access_project
+from annotator.documents.reading import gold_of
 from annotator.models import Author, Role
 from annotator.pages import page_of, project_page
 from annotator.rest import Conflict
@@ -159,7 +160,7 @@ def document(request: HttpRequest, document_id: int) -> HttpResponse:
         "send-back": _url("api-adjudicate-send-back", 0, asked),
         "next": _url("api-adjudicate-next", row.project_id, asked),
     }
-    gold, template = holds.gold_of(member.project), "adjudication/document.html"
+    gold, template = gold_of(member.project), "adjudication/document.html"
     hides_names = asked.names == "hidden"
     page = editor_page(
         request, member, row, gold, case.show(), template, urls, hides_names=hides_names

@@ -10,8 +10,7 @@ from msgspec import Struct, structs
 from analysis import measures
 from analysis.dashboard.filters import Selection
 from analysis.measures.answers import MISSING
-from annotator.corpus.authors import GOLD
-from annotator.documents.reading import project_authors
+from annotator.documents.reading import gold_of
 from annotator.models import Answer, Author, StoredSet
 
 MOST_OVERLAPS = 6
@@ -77,7 +76,7 @@ def progress(selection: Selection) -> Progress:
     finishers = list(per_document.values_list("done", flat=True))
     documents = selection.documents.count()
     complete = sum(done >= project.overlap for done in finishers)
-    gold = StoredSet.objects.filter(author=project_authors(project).get(kind=GOLD), finished=True)
+    gold = StoredSet.objects.filter(author=gold_of(project), finished=True)
     return Progress(
         documents=documents,
         complete=complete,

@@ -17,9 +17,8 @@ from analysis.measures.counting import Ints, Numbers
 from analysis.measures.scoring import Tally, tally
 from analysis.models import ModelVersion
 from analysis.runs.listing import project_models
-from annotator.corpus.authors import GOLD
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import project_authors, project_documents
+from annotator.documents.reading import gold_of, project_documents
 from annotator.models import Answer, Author, Project, StoredDocument, StoredSet
 
 
@@ -70,7 +69,7 @@ class Scored:
         self.project, self.layer, self._documents = project, layer, documents
         self.versions = versions_of(project, model)
         self.model, self.title = self.versions[0], title_of(model)
-        self.gold = project_authors(project).get(kind=GOLD)
+        self.gold = gold_of(project)
         self._with_gold = finished_answers(layer, [self.gold]).values("set__document")
 
     @cached_property

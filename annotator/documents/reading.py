@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import Length
 
+from annotator.corpus.authors import GOLD
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
@@ -19,6 +20,7 @@ from annotator.prepared import Prepared
 
 DOCUMENTS_PER_QUERY = 250
 CHARACTERS_PER_QUERY = 2_000_000
+SCHEME_CHANGED = "the scheme changed while it was being read: try again"
 
 
 def project_documents(project: Project) -> QuerySet[StoredDocument]:
@@ -27,6 +29,12 @@ def project_documents(project: Project) -> QuerySet[StoredDocument]:
 
 def project_authors(project: Project) -> QuerySet[Author]:
     return Author.objects.filter(project=project)
+
+
+def gold_of(project: Project) -> Author:
+    gold = project_authors(project).get(kind=GOLD)
+    gold.project = project
+    return gold
 
 
 def late_rows(project: Project) -> Q:
@@ -134,7 +142,7 @@ def _work(
         _fill(work, answers, scheme)
     except KeyError:
         # Someone has used a label that was added after our copy of the scheme was made.
-        raise InputError("the scheme changed while it was being read: try again") from None
+        raise InputError(SCHEME_CHANGED) from None
     return work
 
 

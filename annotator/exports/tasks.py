@@ -12,7 +12,12 @@ from django.utils.text import slugify
 
 from annotator.corpus.document import Document
 from annotator.corpus.errors import InputError
-from annotator.documents.reading import project_authors, project_documents, read_documents
+from annotator.documents.reading import (
+    SCHEME_CHANGED,
+    project_authors,
+    project_documents,
+    read_documents,
+)
 from annotator.formats import FORMATS, write_stream
 from annotator.formats.base import Notes
 from annotator.formats.losses import note
@@ -51,7 +56,7 @@ class Export:
         # Removing a layer deletes its answers, which only the later documents would then lack.
         now = Project.objects.get(pk=project.pk).scheme
         if project.scheme.by_id.keys() - now.by_id.keys():
-            raise InputError("the scheme changed while it was being read: try again")
+            raise InputError(SCHEME_CHANGED)
         self.notes += written.notes
         self.name = file_name(project, written.suffix)
 

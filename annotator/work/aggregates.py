@@ -21,7 +21,7 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer, unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.inserting import insert_rows
-from annotator.documents.reading import id_chunks, project_documents
+from annotator.documents.reading import gold_of, id_chunks, project_documents
 from annotator.documents.rows import TEXT_COLUMNS, from_columns
 from annotator.models import Answer, Author, Job, LoggedEdit, Project, StoredDocument, StoredSet
 from annotator.work.gold import reinstate
@@ -85,7 +85,7 @@ def store_aggregates(
     answer, by the document's id and the layer's name.
     """
     scheme, decided_by = project.scheme, by_method(method)
-    gold = Author.objects.get(project=project, kind=GOLD)
+    gold = gold_of(project)
     for layer in layers:
         if any(one not in layers for one in scheme.with_joined(layer)):
             raise InputError(f"{layer.name!r} can be stored only with the spans that it joins")
@@ -130,7 +130,7 @@ def withdraw_aggregates(project: Project, layers: Sequence[Layer]) -> Counter[st
 
     Counts the answers "withdrawn", and those "kept" under a curator's or an import's work.
     """
-    scheme, gold = project.scheme, Author.objects.get(project=project, kind=GOLD)
+    scheme, gold = project.scheme, gold_of(project)
     group = {one.id: one for layer in layers for one in (layer, *scheme.joining(layer))}
     aggregated = Answer.objects.filter(
         set__author=gold, layer__in=group, decided_by__startswith=METHOD

@@ -103,9 +103,7 @@ class Study(ABC):
 
     def figure(self, name: str) -> Figure:
         if not self.documents:
-            return Figure(
-                None, undefined="single_annotator" if self.annotators < 2 else "no_overlap"
-            )
+            return self._uncompared
         return self._measures()[name].figure()
 
     def count(self, name: str) -> Count:
@@ -124,7 +122,7 @@ class Study(ABC):
             np.bincount(one.author, minlength=len(names)).tolist()
             for one in (self.answers, self.shared)
         )
-        alone = Figure(None, undefined="single_annotator" if self.annotators < 2 else "no_overlap")
+        alone = self._uncompared
         return [
             Person(name, done, compared, measures if compared else dict.fromkeys(measures, alone))
             for name, done, compared, measures in zip(
@@ -212,6 +210,10 @@ class Study(ABC):
             self.people(),
             self.pairs(),
         )
+
+    @property
+    def _uncompared(self) -> Figure:
+        return Figure(None, undefined="single_annotator" if self.annotators < 2 else "no_overlap")
 
     @property
     def _pivot(self) -> int | None:

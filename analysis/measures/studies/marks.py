@@ -153,6 +153,12 @@ class SpanStudy(MarkStudy):
     def _tokens(self) -> Coefficients:
         return Coefficients(alignment.token_table(self.shared))
 
+    @cached_property
+    def _is_long(self) -> bool:
+        pieces = self.shared.in_tokens
+        assert pieces
+        return bool(len(pieces.start) and np.median(pieces.end - pieces.start) >= LONG_SPAN)
+
     def _measures(self) -> dict[str, Measure]:
         pieces = self.shared.in_tokens
         assert pieces
@@ -174,8 +180,11 @@ class SpanStudy(MarkStudy):
             **self._label_measures(),
             "unitizing_alpha": Measure(unitizing, tokens),
         }
-        is_long = len(pieces.start) and np.median(pieces.end - pieces.start) >= LONG_SPAN
-        return {"unitizing_alpha": measures["unitizing_alpha"]} | measures if is_long else measures
+        return (
+            {"unitizing_alpha": measures["unitizing_alpha"]} | measures
+            if self._is_long
+            else measures
+        )
 
     def _relaxed_f1(self, forgiven: int) -> Figure:
         """F1 when spans may differ in their boundaries alone, or in their label alone."""
