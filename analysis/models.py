@@ -1,5 +1,6 @@
 from django.db import models
 
+from analysis.crowd import models as crowd  # noqa: F401
 from annotator.models import Author, Job, Project
 
 

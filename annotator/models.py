@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Self, TypeVar
 import msgspec
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.db.models import F
+from django.db.models.functions import Cast, Greatest
 
 from annotator.corpus.authors import author_name
 from annotator.corpus.limits import MAX_NAME_LENGTH
@@ -13,6 +15,7 @@ from annotator.corpus.scheme import Scheme
 from annotator.people.models import TokenName as TokenName
 
 Row = TypeVar("Row", bound=models.Model)
+_INTEGER: Any = models.IntegerField()
 
 
 class User(AbstractUser):
@@ -23,6 +26,14 @@ class Project(models.Model):
     name = models.CharField(max_length=120)
     description = models.TextField(blank=True, max_length=2000)
     overlap = models.PositiveIntegerField(default=1)
+    # The share of documents, in per cent, that get one more person. Set it by work.places.
+    doubled_percent = models.PositiveSmallIntegerField(default=0)
+    # Whether one more person is asked where the first ones disagree.
+    tiebreaks = models.BooleanField(default=False)
+    # Whether members take documents from the pool. If not, they get only what is assigned to them.
+    pool = models.BooleanField(default=True)
+    # A member's claim returns to the pool after so long without an edit. With 0 it never does.
+    claim_minutes = models.FloatField(default=3 * 24 * 60)
     # The scheme with its ids. Change it only through projects.actions.save_scheme.
     scheme_json = models.TextField(default="{}")
     scheme_version = models.PositiveIntegerField(default=0)
@@ -161,6 +172,10 @@ class Author(Staged):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     role = models.CharField(max_length=10, choices=Role, blank=True)
+    # A person who came by a crowd link. They hold claims, but have no account and no role.
+    is_worker = models.BooleanField(default=False)
+    # Their work is kept, but takes no place and counts for nothing. Set it by work.places.
+    excluded = models.BooleanField(default=False)
     # For a model: whether people who open a document from now on are shown its work.
     suggesting = models.BooleanField(default=False)
     # Of models that share one, only the newest with work on a document suggests there.
@@ -179,6 +194,10 @@ class Author(Staged):
         return self.role in Role.values[Role.values.index(role) :]
 
     @property
+    def takes_places(self) -> bool:
+        return self.kind == "person" and not self.excluded
+
+    @property
     def curates(self) -> bool:
         return self.has_role(Role.CURATOR)
 
@@ -187,16 +206,40 @@ class Author(Staged):
         return self.has_role(Role.MANAGER)
 
 
+class Purpose(models.TextChoices):
+    """Why a document is given to someone, if not as one of its first annotators."""
+
+    PRACTICE = "practice"
+    TEST = "test"
+    CHECK = "check"
+    # Only of an annotation set: the first annotators disagreed.
+    TIEBREAK = "tiebreak"
+
+
 class StoredDocument(Staged):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     split = models.CharField(max_length=10, blank=True)
-    # How many people hold or have finished it. The queue serves it while this is below overlap.
+    # How many places are taken, by people who hold or have finished it.
     claims = models.PositiveIntegerField(default=0)
-    # Among documents with as many claims, the highest is served first.
+    # Each gives it one place more than the overlap: it was drawn by lot, or people disagreed.
+    doubled = models.BooleanField(default=False)
+    disputed = models.BooleanField(default=False)
+    # It has a free place while this is below the overlap, which one index can then answer.
+    filled = models.GeneratedField(
+        expression=Greatest(
+            F("claims") - Cast("doubled", _INTEGER) - Cast("disputed", _INTEGER),
+            0,
+            output_field=_INTEGER,
+        ),
+        output_field=_INTEGER,
+        db_persist=True,
+    )
+    # Among documents that are as full, the highest is served first.
     priority = models.PositiveSmallIntegerField(default=0)
-    # Its gold is for checking annotators, so no model learns from it. Its metadata says so.
-    is_check = models.BooleanField(default=False)
+    # If it has one, its gold is for trying workers, so no model learns from it. It is a copy of
+    # what the metadata field `check` says.
+    purpose = models.CharField(max_length=10, choices=Purpose, blank=True, default="")
     # The job that stored the tokens, until something else relies on them. Its failure clears them.
     tokens_job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
     text_hash = models.CharField(max_length=32)
@@ -216,7 +259,8 @@ class StoredDocument(Staged):
             models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")
         ]
         indexes = [
-            models.Index(fields=["project", "-claims", "-priority", "id"], name="queue_order")
+            models.Index(fields=["project", "-filled", "-priority", "id"], name="queue_order"),
+            models.Index(fields=["project", "purpose"], name="documents_by_purpose"),
         ]
 
     def __str__(self) -> str:
@@ -232,6 +276,12 @@ class StoredSet(Staged):
     finished = models.BooleanField(default=False)
     # Its author has passed the document on, unfinished. It holds no place in the queue.
     skipped = models.BooleanField(default=False)
+    # It was left untouched for too long, and its place has gone back to the pool.
+    expired = models.BooleanField(default=False)
+    # A manager gave it to its author by name, so it never expires.
+    assigned = models.BooleanField(default=False)
+    # Agreement uses only sets without one. Tiebreaks take a place and go towards gold as well.
+    purpose = models.CharField(max_length=10, choices=Purpose, blank=True, default="")
     # Rises with each edit, and when an aggregation or an import replaces gold.
     revision = models.PositiveIntegerField(default=0)
     # The ids of the model authors whose suggestions were shown. Null until that is settled.
@@ -242,10 +292,14 @@ class StoredSet(Staged):
     comments = models.JSONField(null=True)
     # See corpus.editing.Editing.
     aliases = models.JSONField(default=dict)
-    # These are null for imported work and a model's.
+    # These are null for imported work and a model's, and for an assignment until it is opened.
     opened_at = models.DateTimeField(null=True)
     edited_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    # When its author last took it back, after skipping it or letting it expire.
+    resumed_at = models.DateTimeField(null=True)
+    # From opening it to first finishing it, without long pauses: see work.timing.
+    active_seconds = models.FloatField(default=0)
     # For gold: the curator who is adjudicating it, so that it is handed to no other until then.
     held_by = models.ForeignKey(Author, models.SET_NULL, null=True, related_name="+")
     held_until = models.DateTimeField(null=True)
@@ -256,6 +310,11 @@ class StoredSet(Staged):
         ]
         indexes = [
             models.Index(fields=["author", "finished"], name="sets_by_author"),
+            models.Index(
+                fields=["author", "expired", "id"],
+                condition=models.Q(finished=False, skipped=False),
+                name="unfinished_sets",
+            ),
             models.Index(
                 fields=["author"], condition=models.Q(comments__isnull=False), name="commented_sets"
             ),

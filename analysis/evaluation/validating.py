@@ -82,7 +82,7 @@ class Validation:
     def __init__(self, documents: Iterable[tuple[int, Document]], layer: Layer, folds: int) -> None:
         """Each document comes with a number, by which the report refers to it."""
         kind, given = KINDS[layer.kind], [(n, one, text_hash(one.text)) for n, one in documents]
-        checks = {text for _, document, text in given if document.is_check}
+        checks = {text for _, document, text in given if document.purpose}
         self._examples = defaultdict[str, list[tuple[int, Example]]](list)
         labels = defaultdict[str, set[str]](set)
         for number, document, text in given:

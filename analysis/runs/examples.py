@@ -31,7 +31,7 @@ def is_labelled(layer: Layer) -> Exists:
 def labelled_documents(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
     """But for checks and their duplicates, which would stand out by having no suggestions."""
     documents = project_documents(project)
-    checks = documents.filter(is_check=True).values("text_hash")
+    checks = documents.exclude(purpose="").values("text_hash")
     return documents.filter(is_labelled(layer)).exclude(text_hash__in=checks)
 
 

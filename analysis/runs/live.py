@@ -164,7 +164,7 @@ def _examples(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
 
 def _waiting(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
     """Those still in the queue whose text is not an example's: on those it must keep silent."""
-    waiting = project_documents(project).filter(claims__lt=project.overlap)
+    waiting = project_documents(project).filter(filled__lt=project.overlap)
     for one in project.scheme.with_joined(layer):
         waiting = waiting.exclude(text_hash__in=_examples(project, one).values("text_hash"))
     return waiting

@@ -93,6 +93,13 @@ class AnnotationSet(Struct, omit_defaults=True):
         return self.finished and layer not in self.drafts and layer in self.layer_names()
 
 
+# With the ways in which a table may spell yes.
+_PURPOSES = dict.fromkeys(("check", "true", "yes", "y", "1", "1.0"), "check") | {
+    "practice": "practice",
+    "test": "test",
+}
+
+
 class Document(Struct, omit_defaults=True, kw_only=True):
     name: str = ""
     text: str
@@ -108,9 +115,9 @@ class Document(Struct, omit_defaults=True, kw_only=True):
     extras: dict[str, Any] = {}
 
     @property
-    def is_check(self) -> bool:
-        """Whether its metadata marks it as a gold check, in any way that a table may spell yes."""
-        return str(self.meta.get("check")).strip().lower() in ("true", "yes", "y", "1", "1.0")
+    def purpose(self) -> str:
+        """What the metadata field `check` keeps it for: `check`, `practice`, `test` or nothing."""
+        return _PURPOSES.get(str(self.meta.get("check")).strip().lower(), "")
 
     def tokenize(self) -> tuple[list[Range], list[Range]]:
         """The tokens and sentences, computing and keeping whichever are absent."""

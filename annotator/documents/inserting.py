@@ -9,7 +9,7 @@ from django.db.models import JSONField, Model
 
 def insert_rows(table: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row has numbers, text, bytes or JSON by column name. Other columns get their default."""
-    fields = [field for field in table._meta.concrete_fields if not field.primary_key]
+    fields = [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
     columns = []
     for field in fields:
         default = field.get_db_prep_save(field.get_default(), connection)

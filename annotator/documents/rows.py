@@ -49,7 +49,7 @@ def to_row(document: Document, **fields: Any) -> StoredDocument:
     return StoredDocument(
         name=document.name,
         split=document.split,
-        is_check=document.is_check,
+        purpose=document.purpose,
         text=document.text,
         text_hash=text_hash(document.text),
         meta=msgspec.json.encode(document.meta) if document.meta else None,

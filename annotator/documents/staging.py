@@ -24,7 +24,7 @@ from annotator.jobs.running import Run
 from annotator.models import Answer, Author, Row, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
 from annotator.signals import work_arrived
-from annotator.work.queue import recount_claims
+from annotator.work.places import draw_lots, recount_claims
 
 # The ids of a document and an author.
 Key = tuple[int, int]
@@ -89,6 +89,8 @@ class Staging:
                 documents.update(split=split)
         for documents in _batches(StoredDocument, self._joined_by_people):
             recount_claims(documents)
+        if self.new_documents and self.run.project.doubled_percent:
+            draw_lots(self.run.project, self.run.job)
         if not self.run.job.background:
             work_arrived.send(None, project=self.run.project)
 
@@ -215,8 +217,8 @@ class Staging:
 
     def _takes_a_place(self, work: AnnotationSet) -> bool:
         author = self.author(work.author)
-        is_held = bool(author.role) and state_of(work) != "skipped"
-        return author.kind == "person" and (work.finished or is_held)
+        is_held = bool(author.role or author.is_worker) and state_of(work) != "skipped"
+        return author.takes_places and (work.finished or is_held)
 
     def _new_set(self, work: AnnotationSet, document_id: int, author_id: int) -> dict[str, Any]:
         return {

@@ -15,6 +15,7 @@ from django_tasks_db.management.commands.db_worker import Worker
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
 from annotator.signals import housekeeping
+from annotator.work.places import expire_members_claims
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def renew_leases() -> None:
 def keep_house() -> None:
     recover_jobs()
     discard_abandoned()
+    expire_members_claims()
     housekeeping.send(None)
     now = timezone.now()
     old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)

@@ -11,7 +11,7 @@ from django.utils.crypto import get_random_string, salted_hmac
 
 from annotator.corpus.errors import InputError
 from annotator.models import Author, Project, Role, StoredDocument, StoredSet, User
-from annotator.work.queue import recount_claims
+from annotator.work.places import recount_claims
 
 # No letters or digits that look alike, since people copy these by hand.
 PASSWORD_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"

@@ -78,6 +78,7 @@ def edits(request: Request, document_id: int) -> Response:
         {
             "revision": stored.revision,
             "finished": stored.finished,
+            "expired": stored.expired,
             "scheme_version": author.project.scheme_version,
             "tokens_version": len(row.splices or ()),
         }

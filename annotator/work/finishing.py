@@ -5,7 +5,6 @@ from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
 
 from annotator.corpus.authors import GOLD, METHOD
 from annotator.corpus.editing import has_constraints, unmet
@@ -17,13 +16,14 @@ from annotator.corpus.scheme import Layer
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.rest import Unfinished
-from annotator.signals import work_arrived
+from annotator.signals import set_finished, work_arrived
 from annotator.work import sending_back
 from annotator.work.gold import decider, reinstate
 from annotator.work.independence import mark_dependent
 from annotator.work.locking import Stale, locked_set, stored_answers, unpacked
-from annotator.work.queue import recount_claims
+from annotator.work.places import Taken, recount_claims, take_back
 from annotator.work.saving import save_edits
+from annotator.work.timing import TIMES, count_time
 
 
 def finish(
@@ -45,6 +45,8 @@ def finish(
             raise Stale("the scheme has changed since the document was opened")
         if revision not in (None, stored.revision):
             raise Stale("the work has changed since the document was opened")
+        if (stored.skipped or stored.expired) and not take_back(stored, author):
+            raise Taken
         scheme = author.project.scheme
         document = document_for(row, scheme.layers)
         answers = stored_answers(stored, scheme)
@@ -77,12 +79,12 @@ def finish(
         rows.update(finished=True, decided_by=decider(author, user_id))
         work_arrived.send(None, project=author.project)
         if not stored.finished:
-            was_skipped, stored.skipped = stored.skipped, False
-            stored.finished, stored.finished_at = True, stored.finished_at or timezone.now()
+            is_first = stored.finished_at is None
+            stored.finished, stored.finished_at = True, stored.finished_at or count_time(stored)
             stored.comments = comments_column([one for one in work.comments if one.kind != "skip"])
-            stored.save(update_fields=["finished", "skipped", "comments", "shown", "finished_at"])
-            if was_skipped:
-                recount_claims(StoredDocument.objects.filter(pk=row.pk))
+            stored.save(update_fields=["finished", "comments", "shown", "finished_at", *TIMES])
+            if is_first and author.kind == "person":
+                set_finished.send(None, stored=stored, row=row, author=author)
 
 
 def _named(names: Collection[str], author: Author, answers: dict[int, Answer]) -> list[Layer]:

@@ -70,7 +70,7 @@ def _lock(row: StoredDocument, author: Author) -> StoredSet:
         return cast(StoredSet, stored)
     # A curator or manager has opened the document directly, not through the queue.
     # Gold takes no place on it, but must also wait for a change to its tokens.
-    places = int(author.kind == "person")
+    places = int(author.takes_places)
     StoredDocument.with_staged.filter(pk=row.pk).update(claims=F("claims") + places)
     shown = current_suggesters(author.project, row)
     return own.create(document=row, author=author, opened_at=timezone.now(), shown=shown)

@@ -3,15 +3,16 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThan
 from django.utils import timezone
 
 from annotator.corpus.authors import GOLD
 from annotator.documents.rows import visible_document
-from annotator.models import Answer, Author, Project, SendBack, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Project, Purpose, SendBack, StoredDocument, StoredSet
 from annotator.prepared import Prepared
+from annotator.work.places import OPEN, hold_author, is_full, recount_claims, take_back, take_place
 from annotator.work.sending_back import still_out
 
 # Counting further would make each "next" slower as the project grows.
@@ -21,17 +22,24 @@ MOST_COUNTED = 1000
 def _available(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
     """The documents that need another person, and that this one has not had."""
     own = StoredSet.with_staged.filter(document=OuterRef("pk"), author=author_id)
-    return StoredDocument.objects.filter(~Exists(own), project=project_id, claims__lt=overlap)
+    return StoredDocument.objects.filter(~Exists(own), project=project_id, filled__lt=overlap)
 
 
 def in_queue_order(documents: QuerySet[StoredDocument]) -> QuerySet[StoredDocument]:
     # Documents that others have begun come first, so that agreement shows early.
-    return documents.order_by("-claims", "-priority", "pk")
+    return documents.order_by("-filled", "-priority", "pk")
 
 
 @Prepared
 def _candidate(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    return in_queue_order(_available(project_id, author_id, overlap)).only("pk")[:1]
+    return in_queue_order(_available(project_id, author_id, overlap)).only("disputed")[:1]
+
+
+@Prepared
+def _workers_candidate(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
+    # As "none of these", so that the database keeps to the queue's index.
+    documents = _available(project_id, author_id, overlap).exclude(purpose__in=Purpose.values)
+    return in_queue_order(documents).only("disputed")[:1]
 
 
 @Prepared
@@ -40,13 +48,21 @@ def _waiting(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDo
 
 
 @Prepared
+def _unopened(author_id: int) -> QuerySet[StoredSet]:
+    return open_claims(author_id).filter(assigned=True, opened_at=None).only("pk")[:MOST_COUNTED]
+
+
+@Prepared
 def _finished(author_id: int) -> QuerySet[StoredSet]:
     return StoredSet.objects.filter(author=author_id, finished=True).only("pk")
 
 
 @Prepared
-def _oldest_claim(author_id: int) -> QuerySet[StoredSet]:
-    return open_claims(author_id).order_by("pk").only("document")[:1]
+def _unfinished(author_id: int, overlap: int) -> QuerySet[StoredSet]:
+    """The oldest open claim, or else an expired one whose place is still free."""
+    own = StoredSet.objects.filter(author=author_id, finished=False, skipped=False)
+    resumable = own.filter(Q(expired=False) | Q(document__filled__lt=overlap))
+    return resumable.order_by("expired", "pk")[:1]
 
 
 @Prepared
@@ -57,16 +73,39 @@ def _first_sent_back(author_id: int) -> QuerySet[SendBack]:
 @transaction.atomic(savepoint=False)
 def next_document(member: Author) -> StoredDocument | None:
     """What was sent back to the member, or else their open claim, or else a new one."""
-    if claim := _first_sent_back.first(member.pk) or _oldest_claim.first(member.pk):
-        return visible_document.first(claim.document_id)
-    overlap = member.project.overlap
-    while candidate := _candidate.first(member.project_id, member.pk, overlap):
-        has_room = StoredDocument.with_staged.filter(pk=candidate.pk, claims__lt=overlap)
-        if has_room.update(claims=F("claims") + 1):
-            StoredSet.with_staged.create(
-                document=candidate, author=member, opened_at=timezone.now()
+    if not hold_author(member):
+        return None
+    claim = _first_sent_back.first(member.pk) or resume(member)
+    if claim is None and member.project.pool:
+        claim = claim_new(member)
+    return claim and visible_document.first(claim.document_id)
+
+
+def resume(person: Author) -> StoredSet | None:
+    """The work that they have been given and have not left. Call this after `hold_author`."""
+    while claim := _unfinished.first(person.pk, person.project.overlap):
+        if claim.expired and not take_back(claim, person):
+            continue
+        if claim.assigned and claim.opened_at is None:
+            claim.opened_at = timezone.now()
+            claim.save(update_fields=["opened_at"])
+        return claim
+    return None
+
+
+def claim_new(person: Author) -> StoredSet | None:
+    """A place on the next document in the pool. Call this after `hold_author`."""
+    project = person.project
+    candidates = _workers_candidate if person.is_worker else _candidate
+    while candidate := candidates.first(project.pk, person.pk, project.overlap):
+        if take_place(project, candidate.pk):
+            is_tiebreak = candidate.disputed and is_full(project, candidate.pk)
+            return StoredSet.with_staged.create(
+                document=candidate,
+                author=person,
+                opened_at=timezone.now(),
+                purpose=Purpose.TIEBREAK if is_tiebreak else "",
             )
-            return visible_document.first(candidate.pk)
     return None
 
 
@@ -99,7 +138,7 @@ def own_sets(member: Author) -> QuerySet[Any]:
 
 
 def open_claims(author_id: int) -> QuerySet[StoredSet]:
-    return StoredSet.objects.filter(author=author_id, finished=False, skipped=False)
+    return StoredSet.objects.filter(OPEN, author=author_id)
 
 
 def untouched_claims(member: Author) -> QuerySet[StoredSet]:
@@ -115,18 +154,9 @@ def give_back(member: Author, document_id: int) -> None:
 
 
 def own_progress(member: Author) -> dict[str, int]:
-    """How many documents the member has finished, and how many more they could claim."""
-    return {
-        "finished": _finished.count(member.pk),
-        "left": _waiting.count(member.project_id, member.pk, member.project.overlap),
-    }
-
-
-def recount_claims(documents: QuerySet[StoredDocument]) -> None:
-    """A place is taken by a person who has finished the document, or a member who holds it."""
-    held = ~Q(author__role="") & Q(skipped=False)
-    places = StoredSet.objects.filter(
-        Q(finished=True) | held, document=OuterRef("pk"), author__kind="person"
-    )
-    taken = places.values("document").annotate(taken=Count("pk")).values("taken")
-    documents.update(claims=Coalesce(Subquery(taken), 0))
+    """How many documents the member has finished, and how many more there are for them."""
+    project, left = member.project, 0
+    if not member.excluded:
+        in_pool = _waiting.count(project.pk, member.pk, project.overlap) if project.pool else 0
+        left = min(in_pool + _unopened.count(member.pk), MOST_COUNTED)
+    return {"finished": _finished.count(member.pk), "left": left}

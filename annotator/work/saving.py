@@ -16,9 +16,11 @@ from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, LoggedEdit, PastScheme, StoredDocument, StoredSet
 from annotator.work.gold import decider
 from annotator.work.locking import locked_set, stored_answers, unpacked
+from annotator.work.places import take_back
+from annotator.work.timing import TIMES, count_time
 
 _REJECTIONS = ("reject", "unreject")
-_CHANGED = ["revision", "finished", "shown", "rejected", "comments", "aliases", "edited_at"]
+_CHANGED = ["revision", "finished", "shown", "rejected", "comments", "aliases", "edited_at", *TIMES]
 
 
 def save_edits(
@@ -33,6 +35,9 @@ def save_edits(
             if edit.key not in seen:
                 new.setdefault(edit.key, edit)
         if new:
+            # The edits are saved even if the place has gone.
+            if stored.expired and not stored.skipped:
+                take_back(stored, author)
             _Batch(row, author, stored).save(list(new.values()), user_id)
     return stored
 
@@ -58,7 +63,7 @@ class _Batch:
         answers = stored_answers(stored, scheme)
         work = unpacked(stored, answers, layers.values())
         editing = Editing(scheme, work, document, stored.aliases, Past(self._undos(layers)))
-        stored.edited_at = timezone.now()
+        stored.edited_at = count_time(stored)
         for edit, may_be_retired in current:
             try:
                 if edit.op in _REJECTIONS:

@@ -78,8 +78,11 @@ class OpenDocument(TypedDict):
 
 
 class Saved(TypedDict):
+    """`expired` work is kept, but someone else has its place, so it cannot be finished."""
+
     revision: int
     finished: bool
+    expired: bool
     scheme_version: int
     tokens_version: int
 

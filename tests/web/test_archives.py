@@ -113,7 +113,7 @@ BY_NAME = {
     "Project": "scheme_json",
     "Guidelines": "project",
     "Author": "project series",
-    "StoredDocument": "project is_check",
+    "StoredDocument": "project purpose",
     "StoredSet": "document author shown rejected aliases",
     "Answer": "set layer content independent",
     "SendBack": "document author sender skipped",

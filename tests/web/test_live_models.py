@@ -336,7 +336,7 @@ def test_an_archive_carries_live_models_and_checks(make, admin, ana):
     series = Author.objects.filter(project=copy, kind="model").values_list("series", flat=True)
     assert list(series) == ["live-1"] * 2
     assert suggesters(ana.next(copy)) == ["model:live-entity-2"]
-    assert StoredDocument.objects.get(project=copy, is_check=True).name == "g0"
+    assert StoredDocument.objects.get(project=copy, purpose="check").name == "g0"
 
 
 def test_a_relation_models_file_follows_renames_of_the_spans_that_it_builds_on(make, admin, ana):

@@ -1,4 +1,10 @@
-from annotator.models import Author, StoredSet
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from annotator.models import Author, Project, StoredSet
+from annotator.work import places
 from tests.web.conftest import marked, span
 
 
@@ -81,3 +87,71 @@ def test_importing_finished_work_closes_its_author_s_claim(project, admin, ana):
         project, [{"name": "d1", "text": "Ada joined Acme.", "annotations": [marked("Ana")]}]
     )
     assert names_for(ana, project) == ["d2", "d3"]
+
+
+def idle_for(**time):
+    """Move every claim into the past, and run the sweep."""
+    for column in ("opened_at", "edited_at", "resumed_at"):
+        StoredSet.objects.update(**{column: F(column) - timedelta(**time)})
+    places.expire_members_claims()
+
+
+def test_a_claim_expires_only_once_it_has_been_left_for_long(project, admin, ana, ben, cleo):
+    document = ana.next(project)["id"]
+    ben.label(project)
+    idle_for(days=2)
+    ana.edit(document, span(0, 3, "PER"))
+    idle_for(days=2)
+    assert cleo.next(project)["name"] == "d2"
+    idle_for(days=2)
+    assert admin.next(project)["id"] == document
+    assert ana.work(document)["spans"]["entity"][0]["label"] == "PER"
+
+
+def test_an_expired_claim_is_resumed_while_its_place_is_free(project, admin, ana, ben):
+    document = ana.next(project)["id"]
+    idle_for(days=4)
+    ben.label(project)
+    assert ana.next(project)["id"] == document
+    places.expire_members_claims()
+    assert admin.next(project)["name"] == "d2"
+
+
+@pytest.mark.parametrize("leave", ["expire", "skip"])
+def test_late_work_is_kept_and_does_not_over_serve(project, admin, ana, ben, cleo, leave):
+    document = ana.next(project)["id"]
+    if leave == "skip":
+        ana.call(f"documents/{document}/skip/", {"reason": "Later."})
+    idle_for(days=4)
+    assert ben.label(project) == cleo.label(project) == document
+    assert ana.edit(document, span(0, 3, "PER")).json()["expired"] == (leave == "expire")
+    refusal = ana.call(f"documents/{document}/finish/")
+    assert (refusal.status_code, refusal.json()["code"]) == (409, "taken")
+    assert len(ana.work(document)["spans"]["entity"]) == 1
+    assert ana.next(project)["name"] == "d2"
+
+
+def test_excluding_a_person_requeues_their_documents(project, ana, ben, cleo):
+    names_for(ana, project), names_for(ben, project)
+    places.set_excluded(Author.objects.get(name="ana"), True)
+    assert names_for(cleo, project) == ["d1", "d2", "d3"]
+    assert StoredSet.objects.filter(author__name="ana", finished=True).count() == 3
+
+
+def test_a_share_of_the_documents_is_doubled_as_they_arrive(project, admin, ana, ben):
+    Project.objects.update(overlap=1, doubled_percent=20)
+    admin.imports(project, [{"text": f"Text {n}."} for n in range(17)])
+    assert len(names_for(ana, project)) == 20
+    assert len(names_for(ben, project)) == 4
+    assert names_for(admin, project) == []
+
+
+def test_active_time_leaves_out_most_of_a_break(project, ana):
+    document = ana.next(project)["id"]
+    idle_for(seconds=40)
+    ana.edit(document, span(0, 3, "PER"))
+    idle_for(hours=2)
+    ana.call(f"documents/{document}/finish/")
+    idle_for(seconds=40)
+    ana.edit(document, span(11, 15, "ORG"))
+    assert StoredSet.objects.get().active_seconds == pytest.approx(340, abs=10)

@@ -1,0 +1,1 @@
+"""Crowd studies: links, their workers, and the gold checks that workers are tried on."""
