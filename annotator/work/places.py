@@ -47,11 +47,13 @@ def is_full(project: Project, document_id: int) -> bool:
 
 
 def take_back(stored: StoredSet, author: Author) -> bool:
-    """Open a skipped or expired set again, unless others have filled its document since."""
+    """Open a skipped or expired set again, unless it needs a place and none is free."""
     own = StoredSet.with_staged.filter(pk=stored.pk)
     # The update holds the set, which another request may have opened in the meantime.
     if own.filter(Q(skipped=True) | Q(expired=True)).update(revision=F("revision")):
-        is_welcome = stored.assigned or author.curates or not own.filter(COUNTS).exists()
+        # A member may always finish what they chose to skip, and a curator may open anything.
+        is_welcome = stored.assigned or author.curates or (author.role and not stored.expired)
+        is_welcome = is_welcome or not own.filter(COUNTS).exists()
         if not (is_welcome or take_place(author.project, stored.document_id)):
             return False
         # Its time starts again, or it would expire at once.

@@ -78,7 +78,7 @@ def next_document(member: Author) -> StoredDocument | None:
     claim = _first_sent_back.first(member.pk) or resume(member)
     if claim is None and member.project.pool:
         claim = claim_new(member)
-    return claim and visible_document.first(claim.document_id)
+    return visible_document.first(claim.document_id) if claim else None
 
 
 def resume(person: Author) -> StoredSet | None:

@@ -117,14 +117,11 @@ def test_an_expired_claim_is_resumed_while_its_place_is_free(project, admin, ana
     assert admin.next(project)["name"] == "d2"
 
 
-@pytest.mark.parametrize("leave", ["expire", "skip"])
-def test_late_work_is_kept_and_does_not_over_serve(project, admin, ana, ben, cleo, leave):
+def test_late_work_is_kept_and_does_not_over_serve(project, admin, ana, ben, cleo):
     document = ana.next(project)["id"]
-    if leave == "skip":
-        ana.call(f"documents/{document}/skip/", {"reason": "Later."})
     idle_for(days=4)
     assert ben.label(project) == cleo.label(project) == document
-    assert ana.edit(document, span(0, 3, "PER")).json()["expired"] == (leave == "expire")
+    assert ana.edit(document, span(0, 3, "PER")).json()["expired"]
     refusal = ana.call(f"documents/{document}/finish/")
     assert (refusal.status_code, refusal.json()["code"]) == (409, "taken")
     assert len(ana.work(document)["spans"]["entity"]) == 1
