@@ -9,9 +9,11 @@ from django.db import models
 from django.db.models import F
 from django.db.models.functions import Cast, Greatest
 
+from annotator.audit.models import AuditEvent as AuditEvent
 from annotator.corpus.authors import author_name
 from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.corpus.scheme import Scheme
+from annotator.people.models import Invitation as Invitation
 from annotator.people.models import TokenName as TokenName
 
 Row = TypeVar("Row", bound=models.Model)
