@@ -5,7 +5,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("analysis", "0005_evaluations"),
-        ("annotator", "0008_places"),
+        ("annotator", "0009_teams"),
     ]
 
     operations = [
