@@ -1,4 +1,6 @@
 from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
 
 from annotator.models import Author, Project, StoredSet
 
@@ -12,6 +14,7 @@ class Outcome(models.TextChoices):
     STOPPED = "stopped", "Stopped"
     # The pool had nothing for them, so they did no item of the task.
     NO_WORK = "no_work", "Found no work"
+    LEFT = "left", "Left early"
 
 
 class Link(models.Model):
@@ -51,7 +54,26 @@ class Link(models.Model):
         return self.name
 
 
-class Worker(models.Model):
+class Throttled(models.Model):
+    """One whose requests are limited: when they made the last, and how many in that minute."""
+
+    seen_at = models.DateTimeField(default=timezone.now)
+    requests = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+class Doorway(Throttled):
+    """A network address from which people have lately joined by a link, as a hash of both."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Worker(Throttled):
     """One who came by a link. Their author has a pseudonym, so what names them is only here."""
 
     class Stage(models.TextChoices):
@@ -79,13 +101,15 @@ class Worker(models.Model):
     answers = models.JSONField(default=dict)
     # A manager has let them go on, so checks do not stop them again.
     reinstated = models.BooleanField(default=False)
+    # They count towards the link's cap: not once they decline, or another takes an unused place.
+    has_place = models.BooleanField(default=True)
     joined_at = models.DateTimeField(auto_now_add=True)
     consented_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "given_id"], name="one_worker_an_id")
+            models.UniqueConstraint("project", Lower("given_id"), name="one_worker_an_id")
         ]
 
     def __str__(self) -> str:
@@ -100,6 +124,10 @@ class Item(models.Model):
     number = models.PositiveIntegerField()
     # From 0 to 1, against gold as it was first finished. Only practice, tests and checks have one.
     score = models.FloatField(null=True)
+    # Handed in after its place had gone to another. It is one of their items, but stays unfinished.
+    late = models.BooleanField(default=False)
+    # The document's when they got it. They count from there, as it is gold that curators correct.
+    tokens_version = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
