@@ -1,4 +1,6 @@
 import django.db.models.deletion
+import django.db.models.functions.text
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -9,6 +11,17 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Doorway",
+            fields=[
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("requests", models.PositiveIntegerField(default=0)),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
         migrations.CreateModel(
             name="Link",
             fields=[
@@ -49,6 +62,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Worker",
             fields=[
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("requests", models.PositiveIntegerField(default=0)),
                 (
                     "author",
                     models.OneToOneField(
@@ -89,12 +104,14 @@ class Migration(migrations.Migration):
                             ("unqualified", "Failed the test"),
                             ("stopped", "Stopped"),
                             ("no_work", "Found no work"),
+                            ("left", "Left early"),
                         ],
                         max_length=12,
                     ),
                 ),
                 ("answers", models.JSONField(default=dict)),
                 ("reinstated", models.BooleanField(default=False)),
+                ("has_place", models.BooleanField(default=True)),
                 ("joined_at", models.DateTimeField(auto_now_add=True)),
                 ("consented_at", models.DateTimeField(null=True)),
                 ("ended_at", models.DateTimeField(null=True)),
@@ -132,6 +149,8 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("score", models.FloatField(null=True)),
+                ("late", models.BooleanField(default=False)),
+                ("tokens_version", models.PositiveIntegerField(default=0)),
                 (
                     "worker",
                     models.ForeignKey(
@@ -146,7 +165,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="worker",
             constraint=models.UniqueConstraint(
-                fields=("project", "given_id"), name="one_worker_an_id"
+                models.F("project"),
+                django.db.models.functions.text.Lower("given_id"),
+                name="one_worker_an_id",
             ),
         ),
         migrations.AddConstraint(
