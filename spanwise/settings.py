@@ -1,5 +1,6 @@
-"""Every setting. Those that a site's owner may change come from SPANWISE_* variables."""
+"""Every setting. Those that a site's owner may change come from environment variables."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from spanwise import __version__
+from spanwise.database import postgres_settings, sqlite_settings
 from spanwise.datafolder import data_folder, secret_key
 
 env = environ.Env()
@@ -103,19 +105,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 
+_database_url = os.environ.get("DATABASE_URL", "")
 DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_FOLDER / "spanwise.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # Taking the write lock up front makes writers queue, where otherwise they fail.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            # FULL: a confirmed edit survives a power cut.
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
+    "default": postgres_settings(_database_url) if _database_url else sqlite_settings(DATA_FOLDER)
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"

@@ -5,11 +5,17 @@ import os
 import shutil
 import tempfile
 
+from tests.postgres import ON_POSTGRES, shared_cluster
+
 os.environ["SPANWISE_DATA"] = tempfile.mkdtemp(prefix="spanwise-tests-")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.pop("SPANWISE_URL", None)
 atexit.register(shutil.rmtree, os.environ["SPANWISE_DATA"], ignore_errors=True)
+os.environ["DATABASE_URL"] = f"{shared_cluster()}/postgres" if ON_POSTGRES else ""
 
 from spanwise.settings import *  # noqa: E402, F403
+
+# No command that a test starts is to find this database by accident.
+del os.environ["DATABASE_URL"]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,12 +10,10 @@ from contextlib import suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
+from tests.postgres import ON_POSTGRES, free_port, new_database
+
 PASSWORD = "seven-green-herons"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+SPANWISE = (sys.executable, "-m", "spanwise")
 
 
 def wait_for(check, what, seconds=120):
@@ -28,7 +25,9 @@ def wait_for(check, what, seconds=120):
 
 
 class Site:
-    def __init__(self, folder, *options, command=(sys.executable, "-m", "spanwise"), env=None):
+    """`database` is a DATABASE_URL, or "" for SQLite. Without one it follows the test run."""
+
+    def __init__(self, folder, *options, command=SPANWISE, env=None, database=None):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
@@ -36,7 +35,9 @@ class Site:
         self.log = self.folder / "serve.log"
         self.options = list(options)
         self._command = list(command)
-        self._env = {**os.environ, "SPANWISE_DATA": str(self.folder / "data"), **(env or {})}
+        self.database = new_database() if database is None and ON_POSTGRES else database or ""
+        own = {"SPANWISE_DATA": str(self.folder / "data"), "DATABASE_URL": self.database}
+        self._env = {**os.environ, **own, **(env or {})}
         self._apis = {}
 
     def __enter__(self):

@@ -17,6 +17,8 @@ def open_site() -> None:
     from django.core.management import call_command
     from django.db import DatabaseError
 
+    from spanwise.database import database_name
+
     os.environ["DJANGO_SETTINGS_MODULE"] = "spanwise.settings"
     try:
         django.setup()
@@ -24,9 +26,8 @@ def open_site() -> None:
     except ImproperlyConfigured as error:
         raise InputError(str(error)) from None
     except DatabaseError as error:
-        raise InputError(
-            str(error), str(django.conf.settings.DATABASES["default"]["NAME"])
-        ) from None
+        name = database_name(django.conf.settings.DATABASES["default"])
+        raise InputError(str(error).partition("\n")[0], name) from None
 
 
 @click.command()

@@ -1,0 +1,44 @@
+"""A site must hold the same text, in the same order, on either database."""
+
+from typing import Any
+
+from django.db.backends.postgresql import base, operations
+
+from spanwise.postgres.escaping import register_escaping
+
+# Whatever the database's language, text is ordered by code point, and only A to Z have a case.
+_BY_CODE_POINT = 'COLLATE "C"'
+_TEXT_FIELDS = ("CharField", "FileField", "TextField")
+
+
+class DatabaseOperations(operations.DatabaseOperations):
+    def lookup_cast(self, lookup_type: str, internal_type: str | None = None) -> str:
+        # Only jsonb can be compared.
+        if internal_type == "JSONField" and lookup_type in ("exact", "in"):
+            return "(%s)::jsonb"
+        return super().lookup_cast(lookup_type, internal_type)
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+    data_types = {
+        **base.DatabaseWrapper.data_types,
+        # Lengths are checked where input is read. SQLite has never enforced a column's.
+        **dict.fromkeys(_TEXT_FIELDS, "text"),
+        # jsonb would sort an object's keys.
+        "JSONField": "json",
+    }
+    data_types_suffix = {
+        **base.DatabaseWrapper.data_types_suffix,
+        **dict.fromkeys(_TEXT_FIELDS, _BY_CODE_POINT),
+    }
+    # Both sides of a comparison have to be put in upper case by the same rules.
+    operators = {
+        name: sql.replace("UPPER(%s)", f"UPPER(%s {_BY_CODE_POINT})")
+        for name, sql in base.DatabaseWrapper.operators.items()
+    }
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        connection = super().get_new_connection(conn_params)
+        register_escaping(connection.adapters)
+        return connection
