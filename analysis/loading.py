@@ -1,6 +1,6 @@
 """Load a project's answers to one layer as arrays, reading no more than the measures need."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby, islice
 from operator import itemgetter
@@ -13,6 +13,7 @@ from analysis.measures.answers import Answers
 from analysis.measures.collecting import Collector
 from analysis.measures.tokens import Text, text_of, with_tokens
 from annotator.corpus.authors import author_name
+from annotator.corpus.document import FOR_AGREEMENT, FOR_GOLD
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.kinds.tags import tag_ids
@@ -33,18 +34,24 @@ def load_answers(
     documents: QuerySet[StoredDocument] | None = None,
     independent: bool = True,
     tokens: bool = False,
+    purposes: Collection[str] = (),
+    excluded: bool = False,
 ) -> Answers:
     """The finished answers of `authors`, who are all the people unless given.
 
-    An `independent` answer is as it stood before its author saw anyone else's.
+    An `independent` answer is as it stood before its author saw anyone else's. Unless
+    `purposes` says otherwise, those are the answers that agreement uses, and the others are those
+    that go towards gold. People who are excluded are read only with `excluded`.
     """
     if authors is None:
         people = project_authors(project).filter(kind="person")
+        people = people if excluded else people.filter(excluded=False)
         names = {pk: author_name("person", name) for pk, name in people.values_list("pk", "name")}
         rows = Answer.objects.filter(set__author__in=people)
     else:
-        names = {author.pk: str(author) for author in authors}
+        names = {author.pk: str(author) for author in authors if excluded or not author.excluded}
         rows = Answer.objects.filter(set__author__in=names)
+    rows = rows.filter(set__purpose__in=purposes or (FOR_AGREEMENT if independent else FOR_GOLD))
     if documents is not None:
         # With IN, SQLite would try every author on every document.
         rows = rows.filter(Exists(documents.filter(pk=OuterRef("set__document"))))

@@ -7,5 +7,8 @@ work_arrived = Signal()
 # Sent with a person's `stored` set, its document's `row` and the `author`, in the transaction in
 # which they finish it for the first time.
 set_finished = Signal()
+# Sent with `project` when who counts on its documents, or how many should, has changed. If that is
+# so of only a few, they are its `documents`.
+places_changed = Signal()
 # Sent by the worker every few seconds.
 housekeeping = Signal()

@@ -1,7 +1,7 @@
 """Turn answers into arrays as they stream past, from documents or from their stored form."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
@@ -15,7 +15,7 @@ from analysis.measures.answers import MISSING, Answers
 from analysis.measures.counting import Ints, Numbers, starts
 from analysis.measures.tokens import Text, text_of, with_tokens
 from annotator.corpus.authors import is_person
-from annotator.corpus.document import AnnotationSet, Document, Span
+from annotator.corpus.document import FOR_AGREEMENT, FOR_GOLD, AnnotationSet, Document, Span
 from annotator.corpus.errors import InputError
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import TOKENS, Layer
@@ -35,14 +35,21 @@ def gather_answers(
     return collector.build()
 
 
-def finished_work(document: Document, layer: Layer, independent: bool) -> list[AnnotationSet]:
-    """Each person's finished work on the layer or, if asked, that from before they saw others'."""
+def finished_work(
+    document: Document, layer: Layer, independent: bool, purposes: Collection[str] = ()
+) -> list[AnnotationSet]:
+    """Each person's finished work on the layer or, if asked, that from before they saw others'.
+
+    Unless `purposes` says otherwise, only the work that is not `independent` has tiebreaks.
+    """
+    purposes = purposes or (FOR_AGREEMENT if independent else FOR_GOLD)
     works = []
     for work in document.annotations:
-        author = work.author
+        if not work.counts(purposes):
+            continue
         if independent and work.independent:
-            work = structs.replace(work.independent, author=author)
-        if work.has_finished(layer.name) and _is_person(author):
+            work = structs.replace(work.independent, author=work.author, purpose=work.purpose)
+        if work.has_finished(layer.name) and _is_person(work.author):
             works.append(work)
     return works
 

@@ -5,6 +5,7 @@ Offsets are Unicode code points into the text, end exclusive.
 
 import hashlib
 from bisect import bisect_left
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -18,6 +19,12 @@ Value = str | bool | Annotated[int, Meta(ge=-(2**53), le=2**53)] | float
 Attributes = dict[str, Value]
 CommentKind = Literal["comment", "flag", "skip"]
 SPLITS = ("train", "dev", "test")
+# Why a person was given a document, if not as one of its first annotators.
+SetPurpose = Literal["", "practice", "test", "check", "tiebreak"]
+TIEBREAK = "tiebreak"
+# The purposes of the work that agreement uses, and of that which goes towards gold and models.
+# A tiebreak is asked for where people differ, so it would bias agreement.
+FOR_AGREEMENT, FOR_GOLD = ("",), ("", TIEBREAK)
 
 
 class Span(Struct, omit_defaults=True, gc=False):
@@ -84,6 +91,17 @@ class AnnotationSet(Struct, omit_defaults=True):
     # changed or been reopened since.
     independent: "AnnotationSet | None" = None
     comments: list[Comment] = []
+    # A person's work that is kept, and counts for nothing.
+    excluded: bool = False
+    purpose: SetPurpose = ""
+
+    def counts(self, purposes: Collection[str] = FOR_GOLD) -> bool:
+        return not self.excluded and self.purpose in purposes
+
+    @property
+    def set_apart(self) -> str:
+        """Why agreement leaves it out, finished or not: `excluded`, its purpose, or nothing."""
+        return "excluded" if self.excluded else self.purpose
 
     def layer_names(self) -> list[str]:
         return [*self.tags, *self.spans, *self.relations, *self.chains, *self.labels]

@@ -104,7 +104,8 @@ def read_sets(
     rows = StoredSet.objects.filter(*conditions, document__in=document_ids)
     if len(authors) <= DOCUMENTS_PER_QUERY:
         rows = rows.filter(author__in=authors)
-    sets = list(rows.order_by("pk").values_list("pk", "document", "author", "finished", "comments"))
+    own = ("pk", "document", "author", "finished", "comments", "author__excluded", "purpose")
+    sets = list(rows.order_by("pk").values_list(*own))
     layer_ids = [layer.id for layer in (scheme.layers if layers is None else layers)]
     wanted = Answer.objects.filter(*conditions, set__in=rows, layer__in=layer_ids)
     columns = ("set", "layer", "finished", "content", "independent", "decided_by")
@@ -112,9 +113,10 @@ def read_sets(
     for set_id, *answer in wanted.order_by("set", "layer").values_list(*columns):
         answers[set_id].append(answer)
     by_document = defaultdict(list)
-    for set_id, document_id, author_id, finished, comments in sets:
+    for set_id, document_id, author_id, finished, comments, excluded, purpose in sets:
         if author_id in authors:
             work = _work(authors[author_id], finished, comments, answers[set_id], scheme)
+            work.excluded, work.purpose = excluded, purpose
             by_document[document_id].append(work)
     return by_document
 
@@ -125,7 +127,10 @@ def _answers_of(set_id: int) -> QuerySet[Answer]:
 
 
 def read_set(stored: StoredSet, author: Author) -> AnnotationSet:
-    """As `read_sets`, and quicker, for one set whose row is at hand."""
+    """As `read_sets`, and quicker, for one set whose row is at hand.
+
+    It is for showing to its author, so it does not say that they are excluded or being checked.
+    """
     scheme = author.project.scheme
     rows = (one for one in _answers_of(stored.pk) if one.layer in scheme.by_id)
     answers = [

@@ -6,20 +6,23 @@ in one transaction. So no number of people at once can leave a document over- or
 
 from datetime import timedelta
 from itertools import islice
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
-from annotator.models import Author, Job, Project, Purpose, StoredDocument, StoredSet
+from annotator.corpus.document import FOR_GOLD
+from annotator.models import Author, Job, Project, StoredDocument, StoredSet
 from annotator.rest import Conflict
+from annotator.signals import places_changed
 
 ROWS_AT_ONCE = 500
 
 # These ask of an annotation set. Work on practice, tests and checks is never one of the document's.
 OPEN = Q(finished=False, skipped=False, expired=False)
-COUNTS = Q(author__kind="person", author__excluded=False, purpose__in=["", Purpose.TIEBREAK])
+COUNTS = Q(author__kind="person", author__excluded=False, purpose__in=FOR_GOLD)
 # Unfinished work that was imported has nobody to finish it.
 TAKES_A_PLACE = COUNTS & (
     Q(finished=True) | OPEN & (Q(author__is_worker=True) | ~Q(author__role=""))
@@ -30,6 +33,12 @@ class Taken(Conflict):
     def __init__(self) -> None:
         why = "others have taken this document's places since you left it. Your work is kept"
         super().__init__({"detail": why, "code": "taken"})
+
+
+def people_needed(project: Project, through: str = "") -> Any:
+    """How many places a document has. From an annotation set, go `through` "document__"."""
+    doubled, disputed = (Cast(through + name, IntegerField()) for name in ("doubled", "disputed"))
+    return doubled + disputed + project.overlap
 
 
 def hold_author(person: Author) -> bool:
@@ -107,7 +116,9 @@ def set_excluded(person: Author, excluded: bool) -> None:
     own = StoredSet.objects.filter(author=person)
     if excluded:
         release(own.filter(assigned=False, finished_at=None))
-    recount_claims(StoredDocument.objects.filter(pk__in=own.values("document")))
+    documents = StoredDocument.objects.filter(pk__in=own.values("document"))
+    places_changed.send(None, project=person.project, documents=documents)
+    recount_claims(documents)
 
 
 def draw_lots(project: Project, importing: Job | None = None) -> None:
