@@ -17,12 +17,21 @@ class Outcome(models.TextChoices):
     LEFT = "left", "Left early"
 
 
+class Platform(models.TextChoices):
+    """Where a link's workers are recruited."""
+
+    PROLIFIC = "prolific", "Prolific"
+    CONNECT = "connect", "CloudResearch Connect"
+    PLAIN = "plain", "A plain link"
+
+
 class Link(models.Model):
     """An address at which workers take part without an account, and the study that it leads to."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=120)
     token = models.CharField(max_length=40, unique=True)
+    platform = models.CharField(max_length=10, choices=Platform, default=Platform.PROLIFIC)
     # The query parameter in which the platform gives the worker's id.
     id_parameter = models.CharField(max_length=50, default="PROLIFIC_PID")
     most_workers = models.PositiveIntegerField(default=100)
