@@ -33,6 +33,18 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=120)),
                 ("token", models.CharField(max_length=40, unique=True)),
+                (
+                    "platform",
+                    models.CharField(
+                        choices=[
+                            ("prolific", "Prolific"),
+                            ("connect", "CloudResearch Connect"),
+                            ("plain", "A plain link"),
+                        ],
+                        default="prolific",
+                        max_length=10,
+                    ),
+                ),
                 ("id_parameter", models.CharField(default="PROLIFIC_PID", max_length=50)),
                 ("most_workers", models.PositiveIntegerField(default=100)),
                 ("most_items", models.PositiveIntegerField(default=30)),
