@@ -3,13 +3,14 @@
 Building a query with the ORM takes several times as long as running it.
 """
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from inspect import signature
 from typing import Any, Generic
 
-from django.db import connection
-from django.db.models import QuerySet
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model, QuerySet
+from django.db.models.sql import UpdateQuery
 
 from annotator.models import Row
 
@@ -17,32 +18,104 @@ from annotator.models import Row
 _PLACEHOLDER = 2_000_000_000
 
 
-class Prepared(Generic[Row]):
-    """Decorates a function from integers to a query, which must not branch on them."""
-
+class _Statement(Generic[Row]):
     def __init__(self, query: Callable[..., QuerySet[Row]]) -> None:
-        self.query = query
+        parameters = signature(query).parameters.values()
+        self._placeholders = [one.annotation(n) for n, one in enumerate(parameters, _PLACEHOLDER)]
+        self._query = query
 
-    def __call__(self, *numbers: int) -> list[Row]:
-        model, sql, _ = self._compiled
-        return list(model._base_manager.raw(sql, self._parameters(numbers)))
+    def _rows(self) -> QuerySet[Row]:
+        return self._query(*self._placeholders)
 
-    def first(self, *numbers: int) -> Row | None:
-        """For a query that gives one row at most."""
-        return next(iter(self(*numbers)), None)
+    def _filled(self, parameters: Sequence[Any], arguments: Sequence[int | str]) -> list[Any]:
+        given = dict(zip(self._placeholders, arguments, strict=True))
+        return [given.get(value, value) for value in parameters]
 
-    def count(self, *numbers: int) -> int:
+
+class Prepared(_Statement[Row]):
+    """Decorates a function from integers or strings to a query, which must not branch on them."""
+
+    def __call__(self, *arguments: int | str) -> list[Row]:
+        model, sql, parameters, columns, annotations, converters = self._compiled
+        connection = connections[DEFAULT_DB_ALIAS]
         with connection.cursor() as cursor:
-            sql = f"SELECT COUNT(*) FROM ({self._compiled[1]}) counted"
-            cursor.execute(sql, self._parameters(numbers))
+            cursor.execute(sql, self._filled(parameters, arguments))
+            found = cursor.fetchall()
+        rows = []
+        for values in map(list, found):
+            for place, (steps, column) in converters.items():
+                for convert in steps:
+                    values[place] = convert(values[place], column, connection)
+            row = model.from_db(DEFAULT_DB_ALIAS, columns, values[: len(columns)])
+            vars(row).update(zip(annotations, values[len(columns) :], strict=True))
+            rows.append(row)
+        return rows
+
+    def first(self, *arguments: int | str) -> Row | None:
+        """For a query that gives one row at most."""
+        return next(iter(self(*arguments)), None)
+
+    def count(self, *arguments: int | str) -> int:
+        _, sql, parameters, *_ = self._compiled
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            sql = f"SELECT COUNT(*) FROM ({sql}) counted"
+            cursor.execute(sql, self._filled(parameters, arguments))
             return int(cursor.fetchone()[0])
 
     @cached_property
-    def _compiled(self) -> tuple[type[Row], str, tuple[Any, ...]]:
-        arguments = len(signature(self.query).parameters)
-        rows = self.query(*range(_PLACEHOLDER, _PLACEHOLDER + arguments))
-        return rows.model, *rows.query.sql_with_params()
+    def _compiled(self) -> tuple[type[Row], str, Sequence[Any], list[str], list[str], Any]:
+        rows = self._rows()
+        compiler: Any = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, parameters = compiler.as_sql()
+        selected = [expression for expression, _, _ in compiler.select]
+        columns = [selected[n].target.attname for n in compiler.klass_info["select_fields"]]
+        annotations = list(compiler.annotation_col_map)
+        return rows.model, sql, parameters, columns, annotations, compiler.get_converters(selected)
 
-    def _parameters(self, numbers: tuple[int, ...]) -> list[Any]:
-        given = dict(enumerate(numbers, _PLACEHOLDER))
-        return [given.get(value, value) for value in self._compiled[2]]
+
+class PreparedUpdate(_Statement[Row]):
+    """As `Prepared`, but sets these values in the rows, and returns how many they were."""
+
+    def __init__(self, query: Callable[..., QuerySet[Row]], **values: Any) -> None:
+        super().__init__(query)
+        self._values = values
+
+    def __call__(self, *arguments: int | str) -> int:
+        sql, parameters = self._compiled
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(sql, self._filled(parameters, arguments))
+            return int(cursor.rowcount)
+
+    @cached_property
+    def _compiled(self) -> tuple[str, Sequence[Any]]:
+        update: Any = self._rows().query.chain(UpdateQuery)
+        update.add_update_values(self._values)
+        return update.get_compiler(DEFAULT_DB_ALIAS).as_sql()  # type: ignore[no-any-return]
+
+
+def write_row(row: Row, *columns: str) -> Row:
+    """As `save`, without its signals: update these columns, or insert the row if it is new."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    is_new = row._state.adding
+    sql, fields = _insert(type(row)) if is_new else _update(type(row), columns)
+    values = [one.get_db_prep_save(one.pre_save(row, is_new), connection) for one in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        if is_new:
+            [row.pk] = cursor.fetchone()
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
+
+
+@cache
+def _insert(table: type[Model]) -> tuple[str, list[Any]]:
+    fields = [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
+    names, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
+    return f'INSERT INTO "{table._meta.db_table}" ({names}) VALUES ({places}) RETURNING id', fields
+
+
+@cache
+def _update(table: type[Model], columns: tuple[str, ...]) -> tuple[str, list[Any]]:
+    fields: list[Any] = [table._meta.get_field(name) for name in columns]
+    changes = ", ".join(f'"{one.column}" = %s' for one in fields)
+    return f'UPDATE "{table._meta.db_table}" SET {changes} WHERE id = %s', [*fields, table._meta.pk]

@@ -19,7 +19,7 @@ _PATIENCE = {
 
 def sqlite_settings(folder: Path) -> dict[str, Any]:
     return {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "spanwise.sqlite",
         "NAME": folder / "spanwise.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {

@@ -66,7 +66,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
     form = SetupForm(request.POST or None)
     if form.is_valid():
         form.instance.is_superuser = True
-        login(request, form.save(), backend="django.contrib.auth.backends.ModelBackend")
+        login(request, form.save(), backend="annotator.recognising.Accounts")
         return redirect("projects")
     return render(request, "people/setup.html", {"form": form})
 

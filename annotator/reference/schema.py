@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 import msgspec
+from drf_spectacular.contrib.knox_auth_token import KnoxTokenScheme
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
@@ -23,6 +24,9 @@ _BINARY = {"type": "string", "format": "binary"}
 _EMPTY = {"string": "", "object": {}, "array": []}
 # In the order that a project needs them. The others follow.
 _FIRST_TOPICS = ("projects", "schemes", "people", "imports", "jobs", "work", "dashboard", "exports")
+
+# Ours is a subclass of Knox's.
+KnoxTokenScheme.match_subclasses = True
 
 
 @cache

@@ -4,9 +4,8 @@ from collections.abc import Collection
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import Q
 
-from annotator.corpus.authors import GOLD, METHOD
+from annotator.corpus.authors import GOLD, is_method
 from annotator.corpus.editing import has_constraints, unmet
 from annotator.corpus.edits import Edit
 from annotator.corpus.errors import InputError
@@ -15,6 +14,7 @@ from annotator.corpus.packing import pack_answer
 from annotator.corpus.scheme import Layer
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
+from annotator.prepared import write_row
 from annotator.rest import Unfinished
 from annotator.signals import set_finished, work_arrived
 from annotator.work import sending_back
@@ -65,24 +65,24 @@ def finish(
             kind.answers(work)[layer.name] = kind.empty(document)
         if found := list(unmet(checked, work, document)):
             raise Unfinished([{"layer": layer.name, **one._asdict()} for layer, one in found])
-        Answer.with_staged.bulk_create(
-            Answer(set=stored, layer=one.id, content=pack_answer(work, one)) for one in untouched
-        )
+        for layer in untouched:
+            empty = Answer(set=stored, layer=layer.id, content=pack_answer(work, layer))
+            answers[layer.id] = write_row(empty)
         if author.kind == "person":
             mark_dependent(stored, scheme)
             sending_back.close(stored)
-        decided = Q(finished=False)
-        if layers is not None:
+        decided_by = decider(author, user_id)
+        for answer in (answers[layer.id] for layer in chosen):
             # To name a layer is to confirm what a method has finished there.
-            decided |= Q(decided_by__startswith=METHOD)
-        rows = Answer.with_staged.filter(decided, set=stored, layer__in=[one.id for one in chosen])
-        rows.update(finished=True, decided_by=decider(author, user_id))
+            if not answer.finished or (layers is not None and is_method(answer.decided_by)):
+                answer.finished, answer.decided_by = True, decided_by
+                write_row(answer, "finished", "decided_by")
         work_arrived.send(None, project=author.project)
         if not stored.finished:
             is_first = stored.finished_at is None
             stored.finished, stored.finished_at = True, stored.finished_at or count_time(stored)
             stored.comments = comments_column([one for one in work.comments if one.kind != "skip"])
-            stored.save(update_fields=["finished", "comments", "shown", "finished_at", *TIMES])
+            write_row(stored, "finished", "comments", "shown", "finished_at", *TIMES)
             if is_first and author.kind == "person":
                 set_finished.send(None, stored=stored, row=row, author=author)
 

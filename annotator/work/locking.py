@@ -14,7 +14,7 @@ from annotator.corpus.packing import unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.rows import comments_from
 from annotator.models import Answer, Author, Job, StoredDocument, StoredSet
-from annotator.prepared import Prepared
+from annotator.prepared import Prepared, PreparedUpdate, write_row
 from annotator.rest import Busy
 from annotator.work.suggesting import current_suggesters
 
@@ -27,14 +27,26 @@ class Stale(APIException):
 
 @Prepared
 def _versions(document_id: int) -> QuerySet[Any]:
-    row = StoredDocument.with_staged.filter(pk=document_id).only("splices")
+    row = _document(document_id).only("splices")
     return row.annotate(scheme_version=F("project__scheme_version"))
+
+
+def _own(document_id: int, author_id: int) -> QuerySet[StoredSet]:
+    return StoredSet.with_staged.filter(document=document_id, author=author_id)
+
+
+def _document(document_id: int) -> QuerySet[StoredDocument]:
+    return StoredDocument.with_staged.filter(pk=document_id)
+
+
+_hold_set = PreparedUpdate(_own, revision=F("revision"))
+_hold_document = PreparedUpdate(_document, claims=F("claims"))
+_add_place = PreparedUpdate(_document, claims=F("claims") + 1)
 
 
 @Prepared
 def _set(document_id: int, author_id: int) -> QuerySet[Any]:
-    own = StoredSet.with_staged.filter(document=document_id, author=author_id)
-    return own.annotate(job_state=F("job__state"))
+    return _own(document_id, author_id).annotate(job_state=F("job__state"))
 
 
 @Prepared
@@ -60,8 +72,7 @@ def locked_set(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
 
 
 def _lock(row: StoredDocument, author: Author) -> StoredSet:
-    own = StoredSet.with_staged.filter(document=row, author=author)
-    if own.update(revision=F("revision")):
+    if _hold_set(row.pk, author.pk):
         [stored] = _set(row.pk, author.pk)
         if stored.job_state in Job.UNPUBLISHED:
             raise Busy
@@ -70,10 +81,9 @@ def _lock(row: StoredDocument, author: Author) -> StoredSet:
         return cast(StoredSet, stored)
     # A curator or manager has opened the document directly, not through the queue.
     # Gold takes no place on it, but must also wait for a change to its tokens.
-    places = int(author.takes_places)
-    StoredDocument.with_staged.filter(pk=row.pk).update(claims=F("claims") + places)
+    (_add_place if author.takes_places else _hold_document)(row.pk)
     shown = current_suggesters(author.project, row)
-    return own.create(document=row, author=author, opened_at=timezone.now(), shown=shown)
+    return write_row(StoredSet(document=row, author=author, opened_at=timezone.now(), shown=shown))
 
 
 def stored_answers(stored: StoredSet, scheme: Scheme) -> dict[int, Answer]:

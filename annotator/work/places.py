@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from annotator.corpus.document import FOR_GOLD
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
+from annotator.prepared import PreparedUpdate
 from annotator.rest import Conflict
 from annotator.signals import places_changed
 
@@ -41,14 +42,25 @@ def people_needed(project: Project, through: str = "") -> Any:
     return doubled + disputed + project.overlap
 
 
+def _in_good_standing(author_id: int) -> QuerySet[Author]:
+    return Author.with_staged.filter(pk=author_id, excluded=False)
+
+
+def _with_room(document_id: int, overlap: int) -> QuerySet[StoredDocument]:
+    return StoredDocument.with_staged.filter(pk=document_id, filled__lt=overlap)
+
+
+_hold_author = PreparedUpdate(_in_good_standing, excluded=False)
+_take_place = PreparedUpdate(_with_room, claims=F("claims") + 1)
+
+
 def hold_author(person: Author) -> bool:
     """Make their other claims, and their exclusion, wait. False if they are excluded."""
-    return bool(Author.with_staged.filter(pk=person.pk, excluded=False).update(excluded=False))
+    return bool(_hold_author(person.pk))
 
 
 def take_place(project: Project, document_id: int) -> bool:
-    has_room = StoredDocument.with_staged.filter(pk=document_id, filled__lt=project.overlap)
-    return bool(has_room.update(claims=F("claims") + 1))
+    return bool(_take_place(document_id, project.overlap))
 
 
 def is_full(project: Project, document_id: int) -> bool:

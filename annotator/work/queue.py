@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotator.corpus.authors import GOLD
 from annotator.documents.rows import visible_document
 from annotator.models import Answer, Author, Project, Purpose, SendBack, StoredDocument, StoredSet
-from annotator.prepared import Prepared
+from annotator.prepared import Prepared, write_row
 from annotator.work.places import OPEN, hold_author, is_full, recount_claims, take_back, take_place
 from annotator.work.sending_back import still_out
 
@@ -100,12 +100,10 @@ def claim_new(person: Author) -> StoredSet | None:
     while candidate := candidates.first(project.pk, person.pk, project.overlap):
         if take_place(project, candidate.pk):
             is_tiebreak = candidate.disputed and is_full(project, candidate.pk)
-            return StoredSet.with_staged.create(
-                document=candidate,
-                author=person,
-                opened_at=timezone.now(),
-                purpose=Purpose.TIEBREAK if is_tiebreak else "",
-            )
+            purpose = Purpose.TIEBREAK if is_tiebreak else ""
+            claim = StoredSet(document=candidate, author=person, purpose=purpose)
+            claim.opened_at = timezone.now()
+            return write_row(claim)
     return None
 
 

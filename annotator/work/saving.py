@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.corpus.authors import is_method
@@ -14,11 +15,14 @@ from annotator.corpus.past import Past
 from annotator.corpus.scheme import Scheme
 from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, LoggedEdit, PastScheme, StoredDocument, StoredSet
+from annotator.prepared import Prepared, write_row
 from annotator.work.gold import decider
 from annotator.work.locking import locked_set, stored_answers, unpacked
 from annotator.work.places import take_back
 from annotator.work.timing import TIMES, count_time
 
+# So many edits are quicker through prepared queries, one by one, than all at once.
+_FEW = 4
 _REJECTIONS = ("reject", "unreject")
 _CHANGED = ["revision", "finished", "shown", "rejected", "comments", "aliases", "edited_at", *TIMES]
 
@@ -28,8 +32,7 @@ def save_edits(
 ) -> StoredSet:
     """Apply all of `edits` that are new, or none of them."""
     with locked_set(row, author) as stored:
-        logged = LoggedEdit.objects.filter(set=stored, key__in=[edit.key for edit in edits])
-        seen = set(logged.values_list("key", flat=True))
+        seen = _seen(stored, [edit.key for edit in edits])
         new: dict[str, Edit] = {}
         for edit in edits:
             if edit.key not in seen:
@@ -40,6 +43,17 @@ def save_edits(
                 take_back(stored, author)
             _Batch(row, author, stored).save(list(new.values()), user_id)
     return stored
+
+
+@Prepared
+def _logged(set_id: int, key: str) -> QuerySet[LoggedEdit]:
+    return LoggedEdit.objects.filter(set=set_id, key=key).only("key")
+
+
+def _seen(stored: StoredSet, keys: list[str]) -> set[str]:
+    if len(keys) <= _FEW:
+        return {key for key in keys if _logged(stored.pk, key)}
+    return set(LoggedEdit.objects.filter(set=stored, key__in=keys).values_list("key", flat=True))
 
 
 class _Batch:
@@ -80,7 +94,7 @@ class _Batch:
                 editing.begin(layer)
             elif is_method(kept.decided_by):
                 kept.decided_by = decided_by
-                kept.save(update_fields=["decided_by"])
+                write_row(kept, "decided_by")
         changed = editing.write()
         edited = {edit.layer for edit, _ in current if edit.op not in _REJECTIONS}
         for layer in changed:
@@ -93,15 +107,19 @@ class _Batch:
             is_claimed = layer.name in edited and answer.decided_by != decided_by
             if content != answer.content or is_claimed:
                 answer.content, answer.decided_by = content, decided_by
-                answer.save(update_fields=["content", "decided_by"] if answer.pk else None)
+                write_row(answer, "content", "decided_by")
         # Finished work always meets the constraints, so a correction that breaks one reopens it.
         # A layer that was begun since is a draft, which leaves the others finished.
         corrected = [one for one in changed if one.id in answers and answers[one.id].finished]
         stored.finished = stored.finished and not any(unmet(corrected, work, document))
         stored.comments = comments_column(work.comments)
         stored.rejected = list(map(list, self._rejected))
-        stored.save(update_fields=_CHANGED)
-        LoggedEdit.objects.bulk_create(self._log)
+        write_row(stored, *_CHANGED)
+        if len(self._log) <= _FEW:
+            for entry in self._log:
+                write_row(entry)
+        else:
+            LoggedEdit.objects.bulk_create(self._log)
 
     def _up_to_date(self, edit: Edit) -> tuple[Edit, bool]:
         """The edit under today's names and tokens, and whether it predates any retirement."""

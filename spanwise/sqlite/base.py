@@ -1,0 +1,44 @@
+"""A writer that finds SQLite locked sleeps for ever longer, and may be overtaken again and again.
+
+So a process's threads queue for a lock of their own first, which wakes the next one at once.
+"""
+
+from threading import Lock
+from typing import Any
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+_turns: dict[str, Lock] = {}
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    _turn: "Lock | None" = None
+
+    def _start_transaction_under_autocommit(self) -> None:
+        turn = _turns.setdefault(str(self.settings_dict["NAME"]), Lock())
+        if not turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+            raise OperationalError("database is locked")
+        self._turn = turn
+        try:
+            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+        finally:
+            self._pass_turn()
+
+    def _set_autocommit(self, autocommit: bool) -> Any:
+        # Django calls this after each commit or rollback.
+        try:
+            return super()._set_autocommit(autocommit)  # type: ignore[misc]
+        finally:
+            self._pass_turn()
+
+    def _close(self) -> None:
+        try:
+            super()._close()  # type: ignore[misc]
+        finally:
+            self._pass_turn(is_closed=True)
+
+    def _pass_turn(self, *, is_closed: bool = False) -> None:
+        if self._turn and (is_closed or not self.connection.in_transaction):
+            turn, self._turn = self._turn, None
+            turn.release()
