@@ -8,15 +8,17 @@ class AnalysisConfig(AppConfig):
     def ready(self) -> None:
         # These import models, which cannot be loaded before now.
         from analysis import archiving
+        from analysis.crowd.checks import score_item
         from analysis.dashboard.targets import drop_orphans
         from analysis.rules.storing import labels_of_rules
         from analysis.runs import live
         from annotator.archives.layout import files_arrived, files_wanted
         from annotator.schemes.usage import rules_wanted
-        from annotator.signals import housekeeping, work_arrived
+        from annotator.signals import housekeeping, set_finished, work_arrived
 
         work_arrived.connect(live.note_work)
         housekeeping.connect(live.start_due)
+        set_finished.connect(score_item)
         rules_wanted.connect(labels_of_rules)
         files_wanted.connect(archiving.archive_models)
         files_wanted.connect(archiving.archive_targets)

@@ -36,7 +36,7 @@ class Link(models.Model):
     id_parameter = models.CharField(max_length=50, default="PROLIFIC_PID")
     most_workers = models.PositiveIntegerField(default=100)
     # For each worker, in the task. Checks are among them; practice and the test are not.
-    most_items = models.PositiveIntegerField(default=30)
+    most_items = models.PositiveIntegerField(default=60)
     # After this nobody joins and no item is given out. Workers can still collect their code.
     closes_at = models.DateTimeField(null=True, blank=True)
     # After this nothing opens.
@@ -50,8 +50,8 @@ class Link(models.Model):
     # In per cent: the mean score that passes the test, the share of items that are checks, and the
     # accuracy on checks below which a worker is stopped.
     pass_mark = models.PositiveSmallIntegerField(default=70)
-    check_percent = models.PositiveSmallIntegerField(default=20)
-    least_accuracy = models.PositiveSmallIntegerField(default=60)
+    check_percent = models.PositiveSmallIntegerField(default=25)
+    least_accuracy = models.PositiveSmallIntegerField(default=70)
     suggestions = models.BooleanField(default=False)
     # By outcome, {"code": ..., "address": ...}. Either may be empty.
     endings = models.JSONField(default=dict, blank=True)

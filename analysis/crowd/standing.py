@@ -1,0 +1,56 @@
+"""How a worker's part ends, and how a manager takes that back."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from analysis.crowd.models import Item, Outcome, Worker
+from annotator.models import Purpose, StoredSet
+from annotator.work.places import release, set_excluded
+
+_STANDING = ["stage", "outcome", "ended_at", "reinstated"]
+
+
+def task_items(worker: Worker) -> QuerySet[Item]:
+    """All that they were given after practice and the test."""
+    return worker.items.exclude(set__purpose__in=[Purpose.PRACTICE, Purpose.TEST])
+
+
+@transaction.atomic
+def end(worker: Worker, outcome: str) -> None:
+    """The first ending stands, so that nobody is given two codes."""
+    at_work = Worker.objects.filter(pk=worker.pk).exclude(stage=Worker.Stage.ENDED)
+    at_work.update(stage=Worker.Stage.ENDED, outcome=outcome, ended_at=timezone.now())
+    release(StoredSet.objects.filter(author=worker.pk, finished_at=None))
+    worker.refresh_from_db(fields=_STANDING)
+
+
+@transaction.atomic
+def stop(worker: Worker) -> None:
+    """Leave their work out and give their documents to others. A code once earned stays theirs."""
+    set_excluded(worker.author, True)
+    end(worker, Outcome.STOPPED)
+
+
+@transaction.atomic
+def reinstate(worker: Worker, *, for_good: bool = True) -> None:
+    """Count their work again. One who was stopped, or failed the test, goes on from there.
+
+    If they were stopped and this is `for_good`, checks do not stop them again.
+    """
+    set_excluded(worker.author, False)
+    worker.refresh_from_db(fields=_STANDING)
+    worker.reinstated |= for_good and worker.outcome == Outcome.STOPPED
+    if worker.outcome in (Outcome.STOPPED, Outcome.UNQUALIFIED):
+        if task_items(worker).filter(set__finished=True).count() >= worker.link.most_items:
+            worker.outcome = Outcome.COMPLETED
+        else:
+            worker.stage, worker.outcome, worker.ended_at = _stage_reached(worker), "", None
+    worker.save(update_fields=_STANDING)
+
+
+def _stage_reached(worker: Worker) -> str:
+    """One who was stopped by hand before the task must not get past consent or the test."""
+    if worker.outcome == Outcome.UNQUALIFIED or task_items(worker).exists():
+        return Worker.Stage.TASK
+    return Worker.Stage.INSTRUCTIONS if worker.consented_at else Worker.Stage.CONSENT
