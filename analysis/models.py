@@ -1,6 +1,7 @@
 from django.db import models
 
 from analysis.crowd import models as crowd  # noqa: F401
+from analysis.supervising import models as supervising  # noqa: F401
 from annotator.models import Author, Job, Project
 
 

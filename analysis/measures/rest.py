@@ -39,10 +39,7 @@ def kappas_with_rest(votes: Votes, distance: Distance) -> dict[str, list[Figure]
 def f1s_with_rest(marks: Marks, name: str) -> dict[str, list[Figure]]:
     """For each author. Precision and recall take the rest for the reference."""
     answers = marks.answers
-    others, size = answers.finishers[answers.document] - 1, len(answers.counts)
-    matched = sums(marks.holder, marks.makers[marks.mark] - 1, size) / others
-    own = np.bincount(marks.holder, minlength=size).astype(float)
-    theirs = (sums(answers.document, own, len(answers.documents))[answers.document] - own) / others
+    matched, own, theirs = matched_with_rest(marks)
     parts = {
         name: (2 * matched, own + theirs),
         "precision": (matched, own),
@@ -52,6 +49,23 @@ def f1s_with_rest(marks: Marks, name: str) -> dict[str, list[Figure]]:
         name: proportions(answers.author, len(answers.authors), *both, "no_annotations")
         for name, both in parts.items()
     }
+
+
+def matched_with_rest(marks: Marks) -> tuple[Numbers, Numbers, Numbers]:
+    """Each answer's marks that others made too, its own, and theirs. The others weigh as one."""
+    answers = marks.answers
+    others, size = answers.finishers[answers.document] - 1, len(answers.counts)
+    matched = sums(marks.holder, marks.makers[marks.mark] - 1, size) / others
+    own = np.bincount(marks.holder, minlength=size).astype(float)
+    theirs = (sums(answers.document, own, len(answers.documents))[answers.document] - own) / others
+    return matched, own, theirs
+
+
+def agreed_with_rest(votes: Votes) -> tuple[Numbers, Numbers]:
+    """Each answer's items on which the others said the same, and all that they answered too."""
+    given, counts = _categories_given(votes)
+    items = given.by_group(counts)
+    return items - _distances_to_others(votes, NOMINAL), items
 
 
 def _categories_given(votes: Votes) -> tuple[Cells, Numbers]:

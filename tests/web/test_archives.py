@@ -130,7 +130,7 @@ LEFT_OUT = {
     "*": "id job",
 }
 TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling", "Unlearned"}
-TABLES_LEFT_OUT |= {"StoredEvaluation", "AuditEvent", "Invitation"}
+TABLES_LEFT_OUT |= {"KeptOverview", "DoneComment", "StoredEvaluation", "AuditEvent", "Invitation"}
 
 
 def test_every_column_is_carried_or_listed_as_left_out(api, source):

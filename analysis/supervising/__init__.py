@@ -1,0 +1,1 @@
+"""The overview of a project and its people, the inbox, and which projects need attention."""
