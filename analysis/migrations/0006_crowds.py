@@ -23,6 +23,29 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="KeptOverview",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotator.project",
+                    ),
+                ),
+                ("due_at", models.DateTimeField()),
+                ("last_job", models.PositiveIntegerField(default=0)),
+                ("state", models.CharField(blank=True, max_length=32)),
+                ("made_at", models.DateTimeField(null=True)),
+                ("size", models.PositiveIntegerField(default=0)),
+                ("standings", models.BinaryField(null=True)),
+                ("summary", models.BinaryField(null=True)),
+                ("people", models.BinaryField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Link",
             fields=[
                 (
@@ -173,6 +196,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="DoneComment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=32)),
+                (
+                    "set",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.storedset",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("set", "digest"), name="done_once")
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="worker",
