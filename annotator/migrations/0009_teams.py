@@ -36,14 +36,6 @@ class Migration(migrations.Migration):
                 ),
                 ("what", models.TextField()),
                 ("at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotator.project",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -62,23 +54,93 @@ class Migration(migrations.Migration):
                 ("joined", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("expires_at", models.DateTimeField()),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotator.author",
-                    ),
-                ),
-                (
-                    "maker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotator.author",
-                    ),
-                ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Round",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=250)),
+                ("holds_pool", models.BooleanField(default=False)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="author",
+            name="bookmark",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="storeddocument",
+            name="moved_at",
+            field=models.BigIntegerField(default=0),
+        ),
+        migrations.AddIndex(
+            model_name="sendback",
+            index=models.Index(
+                condition=models.Q(("closed_at", None)),
+                fields=["author", "id"],
+                name="out_in_order",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="storeddocument",
+            index=models.Index(fields=["project", "moved_at"], name="documents_by_move"),
+        ),
+        migrations.AddField(
+            model_name="auditevent",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="invitation",
+            name="author",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.author",
+            ),
+        ),
+        migrations.AddField(
+            model_name="invitation",
+            name="maker",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.author"
+            ),
+        ),
+        migrations.AddField(
+            model_name="round",
+            name="guidelines",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.guidelines",
+            ),
+        ),
+        migrations.AddField(
+            model_name="round",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.project",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="round",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_round_a_name"),
         ),
     ]
