@@ -23,7 +23,7 @@ _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_x[0-9A-Fa-f]{4}_")
 _ESCAPE_NOTE = "control character written in Excel's spelling, such as _x000D_, which pandas keeps"
 
 
-def encoded(table: Output, notes: Notes) -> Iterator[bytes]:
+def encoded(table: Output, notes: Notes, title: str = "annotations") -> Iterator[bytes]:
     from xlsxwriter import Workbook
 
     if table.height >= EXCEL_ROWS:
@@ -35,13 +35,13 @@ def encoded(table: Output, notes: Notes) -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.xlsx")
         with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
-            _add_sheet(book, table, notes)
+            _add_sheet(book, table, notes, title)
         with path.open("rb") as stream:
             yield from iter(partial(stream.read, 2**18), b"")
 
 
-def _add_sheet(book: Any, table: Output, notes: Notes) -> None:
-    sheet = book.add_worksheet("annotations")
+def _add_sheet(book: Any, table: Output, notes: Notes, title: str) -> None:
+    sheet = book.add_worksheet(title)
     sheet.freeze_panes(1, 0)
     for column, name in enumerate(table.headings):
         sheet.set_column(column, column, 60 if name == "text" else min(len(name), 30) + 6)
