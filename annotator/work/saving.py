@@ -28,15 +28,17 @@ _CHANGED = ["revision", "finished", "shown", "rejected", "comments", "aliases", 
 
 
 def save_edits(
-    row: StoredDocument, author: Author, edits: list[Edit], user_id: int | None
+    row: StoredDocument, author: Author, edits: list[Edit], user_id: int | None, refusal: str = ""
 ) -> StoredSet:
-    """Apply all of `edits` that are new, or none of them."""
+    """Apply all of `edits` that are new, or none of them. With a `refusal`, none may be new."""
     with locked_set(row, author) as stored:
         seen = _seen(stored, [edit.key for edit in edits])
         new: dict[str, Edit] = {}
         for edit in edits:
             if edit.key not in seen:
                 new.setdefault(edit.key, edit)
+        if new and refusal:
+            raise EditRefused(next(iter(new)), refusal)
         if new:
             # The edits are saved even if the place has gone.
             if stored.expired and not stored.skipped:
@@ -56,6 +58,15 @@ def _seen(stored: StoredSet, keys: list[str]) -> set[str]:
     return set(LoggedEdit.objects.filter(set=stored, key__in=keys).values_list("key", flat=True))
 
 
+def receipt(row: StoredDocument, author: Author, stored: StoredSet) -> dict[str, int]:
+    """What the maker of some edits needs in order to know whether their page is up to date."""
+    return {
+        "revision": stored.revision,
+        "scheme_version": author.project.scheme_version,
+        "tokens_version": len(row.splices or ()),
+    }
+
+
 class _Batch:
     def __init__(self, row: StoredDocument, author: Author, stored: StoredSet) -> None:
         self._row = row
@@ -73,8 +84,10 @@ class _Batch:
         current = [self._up_to_date(edit) for edit in edits]
         named = [one for one in scheme.layers if any(one.name == edit.layer for edit, _ in current)]
         layers = {other.id: other for layer in named for other in layers_involved(layer, scheme)}
-        document = document_for(self._row, named)
         answers = stored_answers(stored, scheme)
+        # Tags that are there already say how many tokens there are, and those are slow to read.
+        placed = [one for one in named if one.id not in answers or one.joins or one.required]
+        document = document_for(self._row, placed)
         work = unpacked(stored, answers, layers.values())
         editing = Editing(scheme, work, document, stored.aliases, Past(self._undos(layers)))
         stored.edited_at = count_time(stored)
