@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from analysis.aggregating import api as aggregating_api
 from analysis.aggregating import views as aggregating
+from analysis.crowd.managing import urls as crowd
 from analysis.dashboard import api as dashboard_api
 from analysis.dashboard import views as dashboard
 from analysis.evaluation import urls as evaluation
@@ -48,6 +49,7 @@ project_calls: list[URLPattern | URLResolver] = [
     path("models/<id:author_id>/file/", runs_api.model_file, name="api-model-file"),
     path("rules/", include(rules.calls)),
     path("", include(evaluation.calls)),
+    path("", include(crowd.calls)),
 ]
 urlpatterns = [
     path("", include("analysis.adjudication.urls")),
