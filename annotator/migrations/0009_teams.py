@@ -39,6 +39,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="FileChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=400)),
+                ("number", models.PositiveIntegerField()),
+                ("content", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
@@ -71,6 +85,13 @@ class Migration(migrations.Migration):
                 ("closed_at", models.DateTimeField(null=True)),
             ],
         ),
+        migrations.CreateModel(
+            name="SiteKey",
+            fields=[
+                ("id", models.PositiveIntegerField(default=1, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+            ],
+        ),
         migrations.AddField(
             model_name="author",
             name="bookmark",
@@ -100,6 +121,12 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="+",
                 to="annotator.project",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="filechunk",
+            constraint=models.UniqueConstraint(
+                fields=("name", "number"), name="one_chunk_a_number"
             ),
         ),
         migrations.AddField(
