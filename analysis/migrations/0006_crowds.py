@@ -223,6 +223,36 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Shortlist",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("layer", models.PositiveIntegerField()),
+                ("documents", models.JSONField()),
+                ("ranked_at", models.DateTimeField(auto_now=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.project",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "layer"), name="one_shortlist_a_layer"
+                    )
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="worker",
             constraint=models.UniqueConstraint(
