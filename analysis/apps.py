@@ -9,6 +9,8 @@ class AnalysisConfig(AppConfig):
         # These import models, which cannot be loaded before now.
         from analysis import archiving
         from analysis.crowd.checks import score_item
+        from analysis.crowd.items import expire_claims
+        from analysis.crowd.visiting.access import forget_doorways
         from analysis.dashboard.targets import drop_orphans
         from analysis.rules.storing import labels_of_rules
         from analysis.runs import live
@@ -18,6 +20,8 @@ class AnalysisConfig(AppConfig):
 
         work_arrived.connect(live.note_work)
         housekeeping.connect(live.start_due)
+        housekeeping.connect(expire_claims)
+        housekeeping.connect(forget_doorways)
         set_finished.connect(score_item)
         rules_wanted.connect(labels_of_rules)
         files_wanted.connect(archiving.archive_models)

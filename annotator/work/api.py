@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import access_author, access_document, access_project
-from annotator.corpus.edits import parse_edits
+from annotator.corpus.edits import Edit, parse_edits
 from annotator.corpus.errors import InputError
 from annotator.models import Author, StoredDocument
 from annotator.rest import body, describe, parsed
@@ -73,16 +73,9 @@ def history(request: Request, document_id: int) -> Response:
 @api_view(["POST"])
 def edits(request: Request, document_id: int) -> Response:
     member, row, author = _access_to_edit(request, document_id)
-    stored = saving.save_edits(row, author, parse_edits(body(request).get("edits")), member.user_id)
-    return Response(
-        {
-            "revision": stored.revision,
-            "finished": stored.finished,
-            "expired": stored.expired,
-            "scheme_version": author.project.scheme_version,
-            "tokens_version": len(row.splices or ()),
-        }
-    )
+    stored = saving.save_edits(row, author, edits_in(request), member.user_id)
+    state = {"finished": stored.finished, "expired": stored.expired}
+    return Response(saving.receipt(row, author, stored) | state)
 
 
 @describe(
@@ -120,11 +113,19 @@ def finish(request: Request, document_id: int) -> Response:
 @api_view(["POST"])
 def skip(request: Request, document_id: int) -> Response:
     member, row, author = _access_to_edit(request, document_id)
+    skipping = partial(finishing.skip, row, author, reason_in(request), member.user_id)
+    return _leave(request, member, row, author, "skipped", skipping)
+
+
+def edits_in(request: Request) -> list[Edit]:
+    return parse_edits(body(request).get("edits"))
+
+
+def reason_in(request: Request) -> str:
     reason = body(request).get("reason")
     if not isinstance(reason, str) or not reason.strip():
         raise InputError('say why, as {"reason": "..."}')
-    skipping = partial(finishing.skip, row, author, reason, member.user_id)
-    return _leave(request, member, row, author, "skipped", skipping)
+    return reason
 
 
 def _access_to_edit(request: Request, document_id: int) -> tuple[Author, StoredDocument, Author]:

@@ -17,6 +17,7 @@ from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.prepared import write_row
 from annotator.rest import Unfinished
 from annotator.signals import set_finished, work_arrived
+from annotator.transactions import hold_places
 from annotator.work import sending_back
 from annotator.work.gold import decider, reinstate
 from annotator.work.independence import mark_dependent
@@ -45,8 +46,6 @@ def finish(
             raise Stale("the scheme has changed since the document was opened")
         if revision not in (None, stored.revision):
             raise Stale("the work has changed since the document was opened")
-        if (stored.skipped or stored.expired) and not take_back(stored, author):
-            raise Taken
         scheme = author.project.scheme
         document = document_for(row, scheme.layers)
         answers = stored_answers(stored, scheme)
@@ -65,6 +64,9 @@ def finish(
             kind.answers(work)[layer.name] = kind.empty(document)
         if found := list(unmet(checked, work, document)):
             raise Unfinished([{"layer": layer.name, **one._asdict()} for layer, one in found])
+        # After the constraints, or a worker could tell a check by its still being held to them.
+        if (stored.skipped or stored.expired) and not take_back(stored, author):
+            raise Taken
         for layer in untouched:
             empty = Answer(set=stored, layer=layer.id, content=pack_answer(work, layer))
             answers[layer.id] = write_row(empty)
@@ -108,6 +110,7 @@ def _named(names: Collection[str], author: Author, answers: dict[int, Answer]) -
 @transaction.atomic
 def skip(row: StoredDocument, author: Author, reason: str, user_id: int | None) -> None:
     """Pass the document on to someone else. The work so far is kept, and counts for nothing."""
+    hold_places(author.project_id)
     why = Edit(f"skip-{uuid4().hex}", "comment", id="skip", kind="skip", text=reason)
     stored = save_edits(row, author, [why], user_id)
     if stored.finished:

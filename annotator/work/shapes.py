@@ -52,18 +52,13 @@ class SentBack(TypedDict):
     comment: str
 
 
-class OpenDocument(TypedDict):
-    """A document with the work that the caller may see. Annotators get no `meta` or `split`."""
-
+class ShownWork(TypedDict):
     id: int
-    project: int
     name: str
     text: str
     tokens: list[Range]
     sentences: list[Range]
     forms: list[str] | None
-    meta: NotRequired[dict[str, Any]]
-    split: NotRequired[str]
     layers: list[LayerJson]
     scheme_version: int
     tokens_version: int
@@ -71,20 +66,32 @@ class OpenDocument(TypedDict):
     revision: int
     annotations: list[AnnotationSet]
     suggestions: list[AnnotationSet]
-    skipped: bool
-    sent_back: SentBack | None
     rejected: dict[str, list[str]]
+
+
+class OpenDocument(ShownWork):
+    """A document with the work that the caller may see. Annotators get no `meta` or `split`."""
+
+    project: int
+    meta: NotRequired[dict[str, Any]]
+    split: NotRequired[str]
+    skipped: bool
+    expired: bool
+    sent_back: SentBack | None
     progress: OwnProgress
 
 
-class Saved(TypedDict):
-    """`expired` work is kept, but someone else has its place, so it cannot be finished."""
-
+class Receipt(TypedDict):
     revision: int
-    finished: bool
-    expired: bool
     scheme_version: int
     tokens_version: int
+
+
+class Saved(Receipt):
+    """`expired` work is kept, but someone else has its place, so it cannot be finished."""
+
+    finished: bool
+    expired: bool
 
 
 class Finished(TypedDict):

@@ -1,5 +1,7 @@
 """Which models' suggestions a person is shown on a document."""
 
+from collections.abc import Container
+
 from django.db.models import QuerySet
 
 from annotator.models import Author, Project, StoredDocument, StoredSet
@@ -17,11 +19,14 @@ def _suggesting(document_id: int) -> QuerySet[Author]:
     return Author.objects.filter(pk__in=present, suggesting=True).order_by("-pk").only("series")
 
 
-def current_suggesters(project: Project, row: StoredDocument) -> list[int]:
+def current_suggesters(
+    project: Project, row: StoredDocument, among: Container[int] | None = None
+) -> list[int]:
     """The models that suggest on this document now, newest first."""
     newest: dict[str | int, int] = {}
     for model in () if is_blind(project, row.text_hash) else _suggesting(row.pk):
-        newest.setdefault(model.series or model.pk, model.pk)
+        if among is None or model.pk in among:
+            newest.setdefault(model.series or model.pk, model.pk)
     return list(newest.values())
 
 

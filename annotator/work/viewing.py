@@ -7,12 +7,13 @@ from django.db.models import QuerySet
 
 from annotator.access import may_edit
 from annotator.corpus.authors import is_model
-from annotator.corpus.document import AnnotationSet
+from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.scheme import Scheme
 from annotator.documents.reading import read_set, read_sets
 from annotator.documents.rows import tokenized, visible_set
 from annotator.models import Author, StoredDocument, StoredSet
 from annotator.work.independence import note_sightings
+from annotator.work.places import is_full
 from annotator.work.queue import own_progress
 from annotator.work.sending_back import shown_to_author
 from annotator.work.suggesting import suggesters_for
@@ -36,29 +37,37 @@ def show_document(
     sets = read_sets(member.project, [row.pk], others).get(row.pk, []) if others else []
     sets += [read_set(stored, author)] if stored else []
     _note_others(member, row, sets)
-    by_author = {work.author: _json(work) for work in sets}
+    by_author = {work.author: work_json(work) for work in sets}
     document = tokenized(row)
     return {
         "id": row.pk,
         "project": row.project_id,
         "name": document.name,
+        **show_text(document, author, stored),
+        # Metadata often holds an answer, such as a label from an earlier round.
+        **({"meta": document.meta, "split": document.split} if member.curates else {}),
+        "tokens_version": len(row.splices or ()),
+        "annotations": [by_author[name] for name in visible.values() if name in by_author],
+        "suggestions": [by_author[name] for name in suggesters.values()],
+        "skipped": bool(stored and stored.skipped),
+        "expired": bool(stored and stored.expired and is_full(member.project, row.pk)),
+        "sent_back": shown_to_author(row.pk, author.pk),
+        "progress": own_progress(member),
+    }
+
+
+def show_text(document: Document, author: Author, stored: StoredSet | None) -> dict[str, Any]:
+    """What both members and workers get. Nothing here may say which document it is."""
+    return {
         "text": document.text,
         "tokens": document.tokens,
         "sentences": document.sentences,
         "forms": document.forms,
-        # Metadata often holds an answer, such as a label from an earlier round.
-        **({"meta": document.meta, "split": document.split} if member.curates else {}),
-        "layers": member.project.scheme.public(),
-        "scheme_version": member.project.scheme_version,
-        "tokens_version": len(row.splices or ()),
+        "layers": author.project.scheme.public(),
+        "scheme_version": author.project.scheme_version,
         "author": str(author),
         "revision": stored.revision if stored else 0,
-        "annotations": [by_author[name] for name in visible.values() if name in by_author],
-        "suggestions": [by_author[name] for name in suggesters.values()],
-        "skipped": bool(stored and stored.skipped),
-        "sent_back": shown_to_author(row.pk, author.pk),
-        "rejected": _rejected(stored, member.project.scheme),
-        "progress": own_progress(member),
+        "rejected": _rejected(stored, author.project.scheme),
     }
 
 
@@ -78,5 +87,5 @@ def _rejected(stored: StoredSet | None, scheme: Scheme) -> dict[str, list[str]]:
     return rejected
 
 
-def _json(work: AnnotationSet) -> dict[str, Any]:
+def work_json(work: AnnotationSet) -> dict[str, Any]:
     return {"author": work.author, "finished": work.finished, **msgspec.to_builtins(work)}

@@ -1,0 +1,185 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from rest_framework.exceptions import Throttled
+
+from analysis.crowd import items, joining, journey
+from analysis.crowd.feedback import feedback
+from analysis.crowd.models import Item, Link, Platform, Worker
+from analysis.crowd.stopping import rule_in_words
+from analysis.crowd.visiting import access
+from annotator.corpus.errors import InputError
+from annotator.corpus.limits import MAX_COMMENT_LENGTH
+from annotator.projects.guidelines import as_html
+from annotator.work.views import for_script
+
+View = Callable[..., HttpResponse]
+_SHOWS_AND_TAKES = require_http_methods(["GET", "HEAD", "POST"])
+_ITEM_CALLS = {"state": "item", "edits": "edits", "finish": "finish", "skip": "skip"}
+
+
+def workers_page(view: View) -> View:
+    """Open to anyone with the link, never stored, and with refusals that a worker can act on."""
+
+    @wraps(view)
+    def answer(request: HttpRequest, **names: Any) -> HttpResponse:
+        try:
+            return view(request, **names)
+        except joining.TurnedAway as refusal:
+            return _page(request, "refused", 409, why=refusal.code)
+        except Throttled:
+            return _page(request, "refused", 429, why="busy")
+        except Http404:
+            return _page(request, "refused", 404, why="unknown")
+
+    return login_not_required(never_cache(ensure_csrf_cookie(answer)))
+
+
+def _page(request: HttpRequest, name: str, status: int = 200, **context: Any) -> HttpResponse:
+    return render(request, f"crowd/visit/{name}.html", context, status=status)
+
+
+def _home(token: str, handle: str) -> HttpResponse:
+    return redirect("visit-worker", token, handle)
+
+
+@workers_page
+@_SHOWS_AND_TAKES
+def arrive(request: HttpRequest, token: str) -> HttpResponse:
+    """Only pressing a button joins, because mail and chat programs open links by themselves."""
+    link, secret = access.access_link(token), access.secret_of(request)
+    try:
+        given_id = _given_id(request, link, secret)
+    except InputError as error:
+        given = request.GET.get(link.id_parameter, "")
+        # Not the platform's unfilled placeholder, which is no fault of theirs.
+        why = str(error) if given.strip() and "{" not in given else ""
+        return _page(request, "no_id", 400, link=link, why=why)
+    if request.method == "POST":
+        worker = access.admit(request, link, given_id)
+        return _answer(request, access.access_worker(request, token, joining.handle_of(worker)))
+    if known := joining.returning(link, given_id, secret):
+        return _home(token, joining.handle_of(known))
+    if joining.is_full(link):
+        raise joining.TurnedAway("full")
+    return access.with_cookie(request, _page(request, "consent", **_texts(link)))
+
+
+def _given_id(request: HttpRequest, link: Link, secret: str) -> str:
+    # A platform may add its parameter after one that was left unfilled, and this takes the last.
+    given = request.GET.get(link.id_parameter, "")
+    if link.platform == Platform.PLAIN and not given.strip():
+        return "guest-" + joining.hashed(link.token + secret)[:12]
+    return joining.checked_id(link, given)
+
+
+def _texts(link: Link) -> dict[str, Any]:
+    return {"link": link, "consent": as_html(link.consent)}
+
+
+def _instructions(link: Link) -> dict[str, Any]:
+    return {"instructions": as_html(journey.instructions_of(link)), "rule": rule_in_words(link)}
+
+
+@workers_page
+@_SHOWS_AND_TAKES
+def carry_on(request: HttpRequest, token: str, handle: str) -> HttpResponse:
+    """One address for all the stages, so that going back shows the present one."""
+    # Showing an item takes a place and starts its clock, which only the worker should do.
+    if "prefetch" in request.headers.get("Sec-Purpose", request.headers.get("Purpose", "")):
+        return HttpResponse(status=503)
+    worker = access.access_worker(request, token, handle)
+    if request.method == "HEAD":
+        return HttpResponse()
+    if request.method == "POST":
+        return _answer(request, worker)
+    if item := journey.next_item(worker):
+        return access.with_cookie(request, _editor(request, item))
+    return access.with_cookie(request, _stage_page(request, worker))
+
+
+def _stage_page(request: HttpRequest, worker: Worker, error: str = "") -> HttpResponse:
+    return _page(
+        request,
+        worker.stage,
+        400 if error else 200,
+        worker=worker,
+        error=error,
+        longest_answer=journey.LONGEST_ANSWER,
+        done=items.tally(worker, Worker.Stage.TASK).done,
+        **_texts(worker.link),
+        **_instructions(worker.link),
+        **journey.ending_of(worker),
+    )
+
+
+def _answer(request: HttpRequest, worker: Worker) -> HttpResponse:
+    form, questions = request.POST, enumerate(worker.link.questions)
+    answers = {one["text"]: form.get(f"answer-{number}", "") for number, one in questions}
+    stage = form.get("stage", "")
+    try:
+        # Neither button's answer may be assumed.
+        if stage != Worker.Stage.CONSENT or form.get("agree") in ("yes", "no"):
+            journey.answer(worker, stage, form.get("agree") == "yes", answers)
+    except InputError as error:
+        return _stage_page(request, worker, str(error))
+    return _home(worker.link.token, joining.handle_of(worker))
+
+
+def _editor(request: HttpRequest, item: Item) -> HttpResponse:
+    link, handle = item.worker.link, joining.handle_of(item.worker)
+    names = [link.token, handle]
+    calls = {key: reverse(f"api-visit-{url}", args=[*names, 0]) for key, url in _ITEM_CALLS.items()}
+    return _page(
+        request,
+        "editor",
+        link=link,
+        handle=handle,
+        payload=for_script(items.show_item(item)),
+        longest_comment=MAX_COMMENT_LENGTH,
+        urls={
+            "done": reverse("visit-worker", args=names),
+            "feedback": reverse("visit-feedback", args=[*names, 0]),
+            **calls,
+        },
+        **_instructions(link),
+    )
+
+
+@workers_page
+@require_safe
+def practice_feedback(request: HttpRequest, token: str, handle: str, number: int) -> HttpResponse:
+    worker = access.access_worker(request, token, handle)
+    item = journey.practised(worker, number)
+    text = items.document_of(item).text
+    return _page(request, "feedback", link=worker.link, handle=handle, text=text, **feedback(item))
+
+
+@workers_page
+@require_POST
+def leave(request: HttpRequest, token: str, handle: str) -> HttpResponse:
+    journey.leave(access.access_worker(request, token, handle), "withdraw" in request.POST)
+    return _home(token, handle)
+
+
+@workers_page
+@_SHOWS_AND_TAKES
+def resume(request: HttpRequest, token: str, handle: str, key: str) -> HttpResponse:
+    link, secret = access.access_link(token), access.secret_of(request)
+    if request.method == "POST":
+        if not secret:
+            raise joining.TurnedAway("no_cookie")
+        joining.resume(link, handle, key, secret)
+    if joining.resumable(link, handle, key).exists():
+        return access.with_cookie(request, _page(request, "resume", link=link))
+    if access.own_workers(request, link, handle).exists():
+        return _home(token, handle)
+    return _page(request, "refused", 404, why="used")
