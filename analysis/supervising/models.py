@@ -9,6 +9,8 @@ class KeptOverview(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     # When the worker next looks for changes. Whoever moves it on does the looking.
     due_at = models.DateTimeField()
+    # Someone who is watching brings that forward to this.
+    rested_at = models.DateTimeField()
     # The newest job that was done by then. A newer one makes it due at once.
     last_job = models.PositiveIntegerField(default=0)
     # A digest of all that the figures rest on, and when that was read.
