@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("due_at", models.DateTimeField()),
+                ("rested_at", models.DateTimeField()),
                 ("last_job", models.PositiveIntegerField(default=0)),
                 ("state", models.CharField(blank=True, max_length=32)),
                 ("made_at", models.DateTimeField(null=True)),
