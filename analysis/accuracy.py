@@ -1,26 +1,16 @@
 """People's scores against trusted gold: gold that a person decided or an import brought."""
 
 from collections import defaultdict
-from contextlib import suppress
-from itertools import groupby
-from operator import itemgetter
 from statistics import fmean
-from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from analysis.loading import answers_in
 from analysis.measures.closeness import closeness, has_right_answers
-from analysis.measures.collecting import Collector
 from annotator.corpus.authors import GOLD, METHOD
-from annotator.corpus.errors import InputError
-from annotator.corpus.kinds import KINDS
-from annotator.corpus.packing import packed_part
 from annotator.corpus.scheme import Layer
-from annotator.documents.reading import SCHEME_CHANGED, project_authors
+from annotator.documents.reading import project_authors
 from annotator.models import Answer, Project, Purpose, StoredSet
-
-_FINISHED = Q(finished=True, set__finished=True)
 
 
 def scored_layers(project: Project) -> list[Layer]:
@@ -30,7 +20,8 @@ def scored_layers(project: Project) -> list[Layer]:
 def trusted_gold(project: Project) -> QuerySet[Answer]:
     """Gold's finished answers in the layers that are scored, but for those that a method made."""
     gold = Answer.objects.filter(
-        _FINISHED,
+        finished=True,
+        set__finished=True,
         set__author__project=project,
         set__author__kind=GOLD,
         layer__in=[layer.id for layer in scored_layers(project)],
@@ -40,74 +31,52 @@ def trusted_gold(project: Project) -> QuerySet[Answer]:
 
 def score_set(project: Project, stored: StoredSet) -> float | None:
     """From 0 to 1, or None where there is no trusted gold for what its author has finished."""
-    scores = score_sets(project, StoredSet.objects.filter(pk=stored.pk), stored.document_id)
-    return scores.get((stored.document_id, stored.author_id))
+    gold = trusted_gold(project).filter(set__document=stored.document_id)
+    scores: list[float] = []
+    for layer_id, gold_set, gold_id in gold.values_list("layer", "set", "set__author"):
+        rows = Answer.objects.filter(set__in=[gold_set, stored.pk])
+        names = {gold_id: GOLD, stored.author_id: str(stored.author_id)}
+        scores += _scores(rows, project, project.scheme.by_id[layer_id], names).values()
+    return fmean(scores) if scores else None
+
+
+def score_sets(project: Project, sets: QuerySet[StoredSet]) -> dict[tuple[int, int], float]:
+    """As `score_set` for many people's sets, by the ids of the author and the document."""
+    authors = project_authors(project).values_list("pk", "kind")
+    names = {pk: GOLD if kind == GOLD else str(pk) for pk, kind in authors}
+    by_layer = defaultdict(list)
+    for layer in scored_layers(project):
+        gold = trusted_gold(project).filter(layer=layer.id)
+        if not gold.exists():
+            continue
+        beside = sets.filter(Exists(gold.filter(set__document=OuterRef("document"))))
+        rows = Answer.objects.filter(Q(set__in=gold.values("set")) | Q(set__in=beside))
+        for key, score in _scores(rows, project, layer, names).items():
+            by_layer[key].append(score)
+    return {key: fmean(scores) for key, scores in by_layer.items()}
+
+
+def set_scores(project: Project) -> dict[tuple[int, int], float]:
+    """Everyone's, the excluded too, wherever there is trusted gold. Practice does not count."""
+    people = project_authors(project).filter(kind="person")
+    sets = StoredSet.objects.filter(author__in=people).exclude(purpose=Purpose.PRACTICE)
+    return score_sets(project, sets)
 
 
 def people_accuracy(project: Project) -> dict[int, tuple[float, int]]:
-    """By author id: the mean score and the number of documents. Practice does not count."""
-    people = project_authors(project).filter(kind="person")
-    sets = StoredSet.objects.filter(author__in=people).exclude(purpose=Purpose.PRACTICE)
+    """By author id: the mean of their `set_scores`, and on how many documents."""
     by_author = defaultdict(list)
-    for (_, author), score in score_sets(project, sets).items():
+    for (author, _), score in set_scores(project).items():
         by_author[author].append(score)
     return {author: (fmean(scores), len(scores)) for author, scores in by_author.items()}
 
 
-def score_sets(
-    project: Project, sets: QuerySet[StoredSet], document_id: int | None = None
+def _scores(
+    rows: QuerySet[Answer], project: Project, layer: Layer, names: dict[int, str]
 ) -> dict[tuple[int, int], float]:
-    """By document and author id: the mean, over layers, of the independent answers' scores.
-
-    Give `document_id` if all the sets are on one document, so that no other's gold is read.
-    """
-    gold = trusted_gold(project)
-    if document_id is not None:
-        gold = gold.filter(set__document=document_id)
-    by_layer = defaultdict(list)
-    for layer in scored_layers(project):
-        collector, trusted = Collector(layer), gold.filter(layer=layer.id)
-        if not _collect(collector, project, Answer.objects.filter(set__in=trusted.values("set"))):
-            continue
-        beside = sets if document_id else sets.filter(document__in=trusted.values("set__document"))
-        _collect(collector, project, Answer.objects.filter(set__in=beside))
-        answers = collector.build()
-        rows, scores = closeness(answers)
-        documents, authors = answers.documents[answers.document[rows]], answers.author[rows]
-        for document, author, score in zip(
-            documents.tolist(), authors.tolist(), scores.tolist(), strict=True
-        ):
-            by_layer[document, int(answers.authors[author])].append(score)
-    return {key: fmean(scores) for key, scores in by_layer.items()}
-
-
-def _collect(collector: Collector, project: Project, answers: QuerySet[Answer]) -> bool:
-    """Add those in the collector's layer, with people named by their ids. False if none is."""
-    layer = collector.layer
-    joined = project.scheme.by_name.get(layer.joins)
-    # A frozen copy counts even if the work has been reopened since.
-    wanted = Q(_FINISHED | Q(independent__isnull=False), layer=layer.id)
-    if joined:
-        answers = answers.order_by("set")
-        wanted |= Q(layer=joined.id)
-    columns = ("set__document", "set__author", "set__author__kind", "layer")
-    rows = answers.filter(wanted).values_list(*columns, Coalesce("independent", "content"))
-    is_any = False
-    for (document, author, kind), own in groupby(rows.iterator(), itemgetter(0, 1, 2)):
-        held = {pk: content for *_, pk, content in own if content != Answer.NOT_INDEPENDENT}
-        if layer.id in held:
-            is_any = True
-            answer = _unpacked(held[layer.id], layer)
-            spans = _unpacked(held[joined.id], joined) if joined and joined.id in held else ()
-            # It may join spans that were marked after its author saw other work.
-            with suppress(KeyError):
-                collector.add(document, GOLD if kind == GOLD else str(author), answer, spans)
-    return is_any
-
-
-def _unpacked(content: bytes, layer: Layer) -> Any:
-    try:
-        return KINDS[layer.kind].unpack(packed_part(content), layer)
-    except LookupError:
-        # Someone has used a label that is newer than our copy of the scheme.
-        raise InputError(SCHEME_CHANGED) from None
+    """`names` gives each person their id for a name."""
+    answers = answers_in(rows, project, layer, names, independent=True)
+    found, scores = closeness(answers)
+    documents = answers.documents[answers.document[found]].tolist()
+    people = (int(answers.authors[number]) for number in answers.author[found].tolist())
+    return dict(zip(zip(people, documents, strict=True), scores.tolist(), strict=True))

@@ -55,6 +55,21 @@ def load_answers(
     if documents is not None:
         # With IN, SQLite would try every author on every document.
         rows = rows.filter(Exists(documents.filter(pk=OuterRef("set__document"))))
+    answers = answers_in(rows, project, layer, names, independent=independent)
+    if tokens and layer.kind == "span":
+        return with_tokens(answers, _texts(answers.documents.tolist()))
+    return answers
+
+
+def answers_in(
+    rows: QuerySet[Answer],
+    project: Project,
+    layer: Layer,
+    names: dict[int, str],
+    *,
+    independent: bool,
+) -> Answers:
+    """The finished answers to the layer among `rows`, by the authors that `names` has by id."""
     counts = Q(finished=True, set__finished=True)
     if independent:
         # A frozen copy counts even if the work has been reopened since.
@@ -70,10 +85,7 @@ def load_answers(
     except LookupError:
         # Someone has used a label that is newer than our copy of the scheme.
         raise InputError(SCHEME_CHANGED) from None
-    answers = collector.build()
-    if tokens and layer.kind == "span":
-        return with_tokens(answers, _texts(answers.documents.tolist()))
-    return answers
+    return collector.build()
 
 
 def _read(rows: QuerySet[Any], names: dict[int, str], *more: str) -> Iterator[tuple[Any, ...]]:

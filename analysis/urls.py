@@ -53,6 +53,7 @@ project_calls: list[URLPattern | URLResolver] = [
 ]
 urlpatterns = [
     path("", include("analysis.crowd.visiting.urls")),
+    path("", include("analysis.crowd.gold.urls")),
     path("", include("analysis.adjudication.urls")),
     path("projects/<id:project_id>/", include(project_pages)),
     path("api/v1/projects/<id:project_id>/", include(project_calls)),

@@ -12,8 +12,8 @@ from analysis.crowd.models import Item, Outcome, Worker
 from analysis.crowd.standing import end, stop, task_items
 from analysis.crowd.stopping import FEW, falls_short, planned_checks, reaches
 from annotator.models import Author, Project, Purpose, StoredDocument, StoredSet
+from annotator.transactions import hold_places
 from annotator.work.independence import freeze
-from annotator.work.places import hold_author
 
 GOLD_PURPOSES = (Purpose.PRACTICE, Purpose.TEST, Purpose.CHECK)
 # So many of a worker's first checks come twice as close together, to catch a spammer soon.
@@ -78,7 +78,7 @@ def has_passed_test(worker: Worker) -> bool:
 @transaction.atomic
 def complete(worker: Worker) -> None:
     """End the task, after a last look at their checks."""
-    hold_author(worker.author)
+    hold_places(worker.project_id)
     worker.refresh_from_db(fields=["reinstated"])
     if _must_stop(worker, at_end=True):
         stop(worker)

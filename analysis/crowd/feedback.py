@@ -1,5 +1,6 @@
 """What a worker is told after a practice item: where their work and gold differ, and why."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from annotator.corpus.document import Comment, Relation, Span
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import gold_of, read_sets
 from annotator.documents.rows import tokenized
+from annotator.models import StoredDocument
 
 # A comparison is between people.
 _THEIRS, _RIGHT = "theirs", "right"
@@ -39,27 +41,34 @@ class Feedback(TypedDict):
 
 
 def feedback(item: Item) -> Feedback:
-    row = item.set.document
+    return feedback_on(item.set.document, [item])[0]
+
+
+def feedback_on(row: StoredDocument, items: Sequence[Item]) -> list[Feedback]:
+    """For several workers' items, all of which are this document."""
     project, document = row.project, tokenized(row)
-    names = {item.set.author_id: _THEIRS, gold_of(project).pk: GOLD}
-    works = {work.author: work for work in read_sets(project, [row.pk], names)[row.pk]}
     trusted = set(trusted_gold(project).filter(set__document=row).values_list("layer", flat=True))
     if not trusted:
-        return {"score": None, "differences": [], "comments": []}
-    theirs = replace(works[_THEIRS].independent or works[_THEIRS], author=_THEIRS)
-    comparison = Comparison(
-        document, compared_layers(project.scheme), [theirs, replace(works[GOLD], author=_RIGHT)]
-    )
+        return [{"score": item.score, "differences": [], "comments": []} for item in items]
+    names = {item.worker_id: str(item.worker_id) for item in items} | {gold_of(project).pk: GOLD}
+    works = {work.author: work for work in read_sets(project, [row.pk], names)[row.pk]}
+    right, layers = replace(works[GOLD], author=_RIGHT), compared_layers(project.scheme)
     # Flags and reasons for skipping are between curators.
-    notes = [one for one in works[GOLD].comments if one.kind == "comment"]
-    mistakes = [
-        _mistake(comparison, place, notes)
-        for place in comparison.places
-        if len(place.versions) > 1 and comparison.layers[place.layer].id in trusted
-    ]
-    shown = {text for one in mistakes for text in one["comments"]}
-    others = [one.text for one in notes if one.text not in shown]
-    return {"score": item.score, "differences": mistakes, "comments": others}
+    notes = [one for one in right.comments if one.kind == "comment"]
+    found: list[Feedback] = []
+    for item in items:
+        work = works[names[item.worker_id]]
+        theirs = replace(work.independent or work, author=_THEIRS)
+        comparison = Comparison(document, layers, [theirs, right])
+        mistakes = [
+            _mistake(comparison, place, notes)
+            for place in comparison.places
+            if len(place.versions) > 1 and comparison.layers[place.layer].id in trusted
+        ]
+        shown = {text for one in mistakes for text in one["comments"]}
+        others = [one.text for one in notes if one.text not in shown]
+        found.append({"score": item.score, "differences": mistakes, "comments": others})
+    return found
 
 
 def _mistake(comparison: Comparison, place: Difference, notes: list[Comment]) -> Mistake:

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from analysis.crowd.models import Item, Outcome, Worker
 from annotator.models import Purpose, StoredSet
+from annotator.transactions import hold_places
 from annotator.work.places import release, set_excluded
 
 _STANDING = ["stage", "outcome", "ended_at", "reinstated"]
@@ -19,6 +20,7 @@ def task_items(worker: Worker) -> QuerySet[Item]:
 @transaction.atomic
 def end(worker: Worker, outcome: str) -> None:
     """The first ending stands, so that nobody is given two codes."""
+    hold_places(worker.project_id)
     at_work = Worker.objects.filter(pk=worker.pk).exclude(stage=Worker.Stage.ENDED)
     at_work.update(stage=Worker.Stage.ENDED, outcome=outcome, ended_at=timezone.now())
     release(StoredSet.objects.filter(author=worker.pk, finished_at=None))

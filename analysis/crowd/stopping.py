@@ -39,3 +39,11 @@ def rule_in_words(link: Link) -> str:
         f"on them by the end, and is stopped sooner if getting the next {CHANCES} right would not "
         f"be enough. With fewer than {FEW} checks, one mistake is forgiven."
     )
+
+
+def stopped_at(scores: Sequence[float], link: Link) -> int | None:
+    """After how many of these checks a worker is stopped, or None if they complete."""
+    for count in range(1, len(scores) + 1):
+        if falls_short(scores[:count], link, at_end=count == len(scores)):
+            return count
+    return None

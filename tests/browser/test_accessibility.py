@@ -129,9 +129,11 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     parts += " search search/inconsistencies sent-back"
     parts += " evaluations splits"
     parts += " rules"
+    parts += " checks checks/rescoring"
+    parts += " audit"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
     inside.append(f"/projects/{project}/search/?layer=entity")
-    for path in ["/", "/projects/new/", "/account/", f"/projects/{project}/", *inside]:
+    for path in ["/", "/projects/new/", "/account/", "/accounts/", f"/projects/{project}/", *inside]:
         assert page.goto(path).ok, path
         expect(page.locator('[hx-trigger~="load"]')).to_have_count(0)
         audit.check(path)

@@ -37,6 +37,7 @@ NEEDS = {
         download people role overlap job cancel-job models suggesting model-file run
         rules edit-rule move-rule delete-rule preview-rules learned-rules api-preview-rules
         api-rule-presets api-learned-rules
+        checks check rescore api-checks api-checks-summary api-check api-rescore
         start-baseline start-evaluation splits api-splits
         archive api-archive api-exports api-download
         import-reread api-import-preview api-import-again

@@ -8,11 +8,16 @@ CALLS = {
     "projects": "GET projects, GET me",
     "new-project": "POST projects, GET presets",
     "settings": "GET project, PATCH project",
-    "overlap": "PATCH project",
     "guidelines": "GET guidelines",
     "edit-guidelines": "PUT guidelines",
-    "people": "GET members, POST members, POST accounts, GET people-progress",
-    "role": "PATCH member, DELETE member",
+    "people": """GET members, POST members, POST accounts, GET people-progress,
+        GET former-members, GET invitations, POST invitations""",
+    "role": "PATCH member, DELETE member, POST members",
+    "removal": "GET member",
+    "revoke-invitation": "DELETE invitation",
+    "all-accounts": "GET all-accounts",
+    "reset-link": "POST reset-link",
+    "audit": "GET audit",
     "project": "GET work",
     "next": "POST next",
     "earlier": "GET work",
@@ -64,6 +69,9 @@ CALLS = {
     "dashboard-filters": "GET authors, GET rounds, GET documents",
     "target": "PATCH targets",
     "rounds": "GET rounds, POST rounds, DELETE rounds",
+    "checks": "GET checks, POST checks, GET checks-summary",
+    "check": "GET check",
+    "rescore": "GET rescore, POST rescore",
     "report": "GET report",
     "aggregate": """GET aggregation, POST aggregation, DELETE aggregation, GET distributions,
         GET job, POST cancel-job""",
@@ -92,7 +100,7 @@ CALLS = {
     "reference": "GET schema",
 }
 # A token must not be able to make another, or to take over its account.
-CREDENTIALS = {"setup", "sign-in", "sign-out", "account", "revoke-token"}
+CREDENTIALS = {"setup", "sign-in", "sign-out", "account", "revoke-token", "invitation", "reset"}
 NOT_PAGES = {"healthz", "swagger-script", "swagger-styles"}
 
 
