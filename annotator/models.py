@@ -1,5 +1,6 @@
 """The tables. docs/architecture.md says why they have this shape."""
 
+import time
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -15,6 +16,9 @@ from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.corpus.scheme import Scheme
 from annotator.people.models import Invitation as Invitation
 from annotator.people.models import TokenName as TokenName
+from annotator.sharing.models import Round as Round
+from annotator.storage.models import FileChunk as FileChunk
+from annotator.storage.models import SiteKey as SiteKey
 
 Row = TypeVar("Row", bound=models.Model)
 _INTEGER: Any = models.IntegerField()
@@ -178,6 +182,8 @@ class Author(Staged):
     is_worker = models.BooleanField(default=False)
     # Their work is kept, but takes no place and counts for nothing. Set it by work.places.
     excluded = models.BooleanField(default=False)
+    # How far down the queue they have come: see work.pool.
+    bookmark = models.JSONField(null=True)
     # For a model: whether people who open a document from now on are shown its work.
     suggesting = models.BooleanField(default=False)
     # Of models that share one, only the newest with work on a document suggests there.
@@ -218,6 +224,13 @@ class Purpose(models.TextChoices):
     TIEBREAK = "tiebreak"
 
 
+class DocumentRows(models.QuerySet[Any]):
+    def update(self, **columns: Any) -> int:
+        if columns.keys() & {"claims", "doubled", "disputed", "priority", "purpose"}:
+            columns["moved_at"] = int(time.time())
+        return super().update(**columns)
+
+
 class StoredDocument(Staged):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -239,6 +252,8 @@ class StoredDocument(Staged):
     )
     # Among documents that are as full, the highest is served first.
     priority = models.PositiveSmallIntegerField(default=0)
+    # When its place in the queue may last have changed, in Unix time. `DocumentRows` sets it.
+    moved_at = models.BigIntegerField(default=0)
     # If it has one, its gold is for trying workers, so no model learns from it. It is a copy of
     # what the metadata field `check` says.
     purpose = models.CharField(max_length=10, choices=Purpose, blank=True, default="")
@@ -256,12 +271,16 @@ class StoredDocument(Staged):
     # Each split or merge so far, as a corpus.logged.Splice. Their number is the tokens' version.
     splices = models.JSONField(null=True)
 
+    objects: ClassVar[models.Manager[Self]] = PublishedManager.from_queryset(DocumentRows)()
+    with_staged: ClassVar[models.Manager[Self]] = DocumentRows.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_document_a_name")
         ]
         indexes = [
             models.Index(fields=["project", "-filled", "-priority", "id"], name="queue_order"),
+            models.Index(fields=["project", "moved_at"], name="documents_by_move"),
             models.Index(fields=["project", "purpose"], name="documents_by_purpose"),
         ]
 
@@ -381,6 +400,11 @@ class SendBack(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["author", "document"], condition=models.Q(closed_at=None), name="out_once"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["author", "id"], condition=models.Q(closed_at=None), name="out_in_order"
             )
         ]
 

@@ -31,7 +31,8 @@ from annotator.corpus.scheme import TOKENS, Layer
 from annotator.documents.reading import project_authors, project_documents
 from annotator.jobs.running import Run, start_job
 from annotator.models import Author, Job, Project, StoredDocument, StoredSet
-from annotator.work.queue import in_queue_order
+from annotator.transactions import hold_places, hold_project
+from annotator.work.pool import in_queue_order
 
 # A layer is first learned from this many documents, and again when they have grown by this share.
 FIRST_EXAMPLES, GROWTH = 3, 0.15
@@ -59,6 +60,7 @@ def note_work(project: Project, **_: Any) -> None:
 
 @transaction.atomic
 def save_settings(project: Project) -> None:
+    hold_project(project.pk)
     project.save(update_fields=["learns", "blind_percent", "uncertain_first"])
     if not project.uncertain_first:
         clear_priorities(project)
@@ -83,8 +85,12 @@ def start_due(**_: Any) -> None:
     """Start what each project with new work needs, once its last such jobs have ended."""
     busy = Job.objects.filter(background=True, state__in=Job.ACTIVE).values("project")
     for project_id in Unlearned.objects.exclude(project__in=busy).values_list("pk", flat=True):
-        # Whichever worker deletes the note acts on it.
-        if Unlearned.objects.filter(pk=project_id).delete()[0]:
+        # Whichever worker deletes the note acts on it. Work that is being finished has seen the
+        # note and left no other, so it is waited for.
+        with transaction.atomic():
+            hold_places(project_id)
+            is_ours = Unlearned.objects.filter(pk=project_id).delete()[0]
+        if is_ours:
             for project in Project.objects.filter(pk=project_id, learns=True, whole=True):
                 _start_jobs(project)
 
@@ -218,4 +224,5 @@ def _drop_replaced(project: Project, layer: Layer) -> None:
     replaced = StoredSet.objects.filter(Exists(later), ~Exists(begun), author__in=series)
     while ids := list(replaced.values_list("pk", flat=True)[:_DELETED_AT_ONCE]):
         with transaction.atomic():
+            hold_places(project.pk)
             replaced.filter(pk__in=ids).only("pk").delete()

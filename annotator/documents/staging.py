@@ -8,10 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
+from annotator.audit.recording import record
 from annotator.corpus.authors import GOLD, checked_decider, parse_author
-from annotator.corpus.document import AnnotationSet, Document
+from annotator.corpus.changes import changes_between
+from annotator.corpus.document import FOR_GOLD, TIEBREAK, AnnotationSet, Document
 from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer
 from annotator.corpus.scheme import Scheme
@@ -21,9 +23,10 @@ from annotator.documents.rows import comments_column, keep_tokens, to_row
 from annotator.formats.scratch import Shelf
 from annotator.formats.selection import state_of
 from annotator.jobs.running import Run
-from annotator.models import Answer, Author, Row, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Row, StoredDocument, StoredSet, User
 from annotator.projects.actions import save_scheme
-from annotator.signals import work_arrived
+from annotator.signals import places_changed, work_arrived
+from annotator.transactions import hold_places
 from annotator.work.places import draw_lots, recount_claims
 
 # The ids of a document and an author.
@@ -35,6 +38,11 @@ OTHER_TEXT = (
     "the project has a document called {name!r} with another text. "
     "Rename it, or import into another project"
 )
+# By whether its author is excluded in the project.
+_OTHERWISE_HERE = {
+    False: "annotation set that the file excludes, and that counts as its author is not excluded",
+    True: "annotation set that does not count, as its author is excluded",
+}
 
 
 def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
@@ -66,6 +74,7 @@ class Staging:
         self.notes: Counter[str] = Counter()
         known = Author.objects.filter(project=run.project)
         self._authors = {(author.kind, author.name): author for author in known}
+        self._has_people = False
         # Changes to rows that were there before, which wait for `publish`.
         self._joined_by_people: list[int] = []
         self._finished_sets: list[int] = []
@@ -75,11 +84,17 @@ class Staging:
     def add(self, documents: Iterable[Document]) -> None:
         for chunk in chunks(documents):
             self._add_chunk(chunk)
+        if self.new_documents:
+            draw_lots(self.run.project, self.run.job)
 
     def publish(self) -> None:
         """Call this in the transaction that finishes the job."""
         if self.scheme != self.run.project.scheme:
+            changes = changes_between(self.run.project.scheme, self.scheme)
             save_scheme(self.run.project, self.scheme)
+            by = User.objects.filter(pk=self.run.job.params.get("by")).first()
+            what = "; ".join(one.text for one in changes if not one.incidental)
+            record(self.run.project, by, "scheme", f"{self.run.job.title}: {what}.")
         for replacement in self._replacements:
             replacement.apply()
         for sets in _batches(StoredSet, self._finished_sets):
@@ -89,19 +104,20 @@ class Staging:
                 documents.update(split=split)
         for documents in _batches(StoredDocument, self._joined_by_people):
             recount_claims(documents)
-        if self.new_documents and self.run.project.doubled_percent:
-            draw_lots(self.run.project, self.run.job)
+        if self._has_people and self.run.project.tiebreaks:
+            places_changed.send(None, project=self.run.project)
         if not self.run.job.background:
             work_arrived.send(None, project=self.run.project)
 
-    def author(self, name: str) -> Author:
+    def author(self, name: str, *, excluded: bool = False) -> Author:
+        """Only a new one is `excluded`: a file never changes the standing of someone known."""
         kind, own_name = key = parse_author(name)
         if key not in self._authors:
             self._authors[key], _ = Author.with_staged.get_or_create(
                 project=self.run.project,
                 kind=kind,
                 name=own_name,
-                defaults={"job": self.run.job, "suggesting": kind == "model"},
+                defaults={"job": self.run.job, "suggesting": kind == "model", "excluded": excluded},
             )
         return self._authors[key]
 
@@ -109,7 +125,12 @@ class Staging:
         owners = {"project_id": self.run.project.pk, "job_id": self.run.job.pk}
         rows = [to_row(document, **owners) for document in documents]
         answers = [[self._answers(work) for work in one.annotations] for one in documents]
-        with self.run.transaction():
+        with self.run.staging():
+            for work in (work for one in documents for work in one.annotations):
+                author = self.author(work.author, excluded=work.excluded)
+                self._has_people |= author.takes_places
+                if author.excluded != work.excluded:
+                    self.notes[_OTHERWISE_HERE[author.excluded]] += 1
             self._add_documents(documents, rows)
             self._add_sets(
                 [
@@ -123,13 +144,18 @@ class Staging:
         """Insert those that are new, and put the stored row in the place of each other."""
         named = {"project": self.run.project, "name__in": [row.name for row in rows]}
         known = StoredDocument.objects.filter(**named).defer("text", "sentences", "forms")
+        if known.exists():
+            # People may be taking these at this moment.
+            hold_places(self.run.project.pk)
         stored = {row.name: row for row in known}
         new = {}
         for index, (document, row) in enumerate(zip(documents, rows, strict=True)):
             if row.name in stored:
                 rows[index] = self._known_document(document, row, stored[row.name])
             else:
-                row.claims = sum(map(self._takes_a_place, document.annotations))
+                placed = list(filter(self._takes_a_place, document.annotations))
+                row.claims = len(placed)
+                row.disputed = any(work.purpose == TIEBREAK for work in placed)
                 new[row.name] = row
         insert_rows(StoredDocument, [vars(row) for row in new.values()])
         for name, pk in StoredDocument.with_staged.filter(**named).values_list("name", "pk"):
@@ -161,7 +187,10 @@ class Staging:
 
     def _joinings(self, documents: set[int], keys: set[Key]) -> dict[Key, Joining]:
         """Those of the sets that are there already."""
-        rows = list(StoredSet.objects.filter(document__in=documents))
+        sets = StoredSet.objects.filter(document__in=documents)
+        # The update holds them, so that an edit comes wholly before or wholly after.
+        sets.filter(author__in={author for _, author in keys}).update(revision=F("revision"))
+        rows = list(sets)
         shown = {(row.document_id, model) for row in rows for model in row.shown or ()}
         models = {author.pk for author in self._authors.values() if author.kind == "model"}
         joinings = {
@@ -218,7 +247,7 @@ class Staging:
     def _takes_a_place(self, work: AnnotationSet) -> bool:
         author = self.author(work.author)
         is_held = bool(author.role or author.is_worker) and state_of(work) != "skipped"
-        return author.takes_places and (work.finished or is_held)
+        return author.takes_places and work.purpose in FOR_GOLD and (work.finished or is_held)
 
     def _new_set(self, work: AnnotationSet, document_id: int, author_id: int) -> dict[str, Any]:
         return {
@@ -226,6 +255,7 @@ class Staging:
             "document_id": document_id,
             "author_id": author_id,
             "finished": work.finished,
+            "purpose": work.purpose,
             "skipped": state_of(work) == "skipped",
             "comments": comments_column(work.comments) if work.comments else None,
         }

@@ -4,26 +4,35 @@ Every change to `StoredDocument.claims` goes with the change to an annotation se
 in one transaction. So no number of people at once can leave a document over- or under-served.
 """
 
+import random
+import time
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from annotator.corpus.document import FOR_GOLD
-from annotator.models import Author, Job, Project, StoredDocument, StoredSet
-from annotator.prepared import PreparedUpdate
+from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+from annotator.prepared import Prepared, PreparedUpdate
 from annotator.rest import Conflict
 from annotator.signals import places_changed
+from annotator.transactions import hold_places
 
 ROWS_AT_ONCE = 500
+# SQLite's writers do not queue: they retry, and get in only while the lock is free.
+PAUSE_SECONDS = 0.02
 
 # These ask of an annotation set. Work on practice, tests and checks is never one of the document's.
 OPEN = Q(finished=False, skipped=False, expired=False)
 COUNTS = Q(author__kind="person", author__excluded=False, purpose__in=FOR_GOLD)
+UNOPENED = Q(assigned=True, opened_at=None, finished=False)
+UNTOUCHED = Q(
+    ~Exists(Answer.with_staged.filter(set=OuterRef("pk"))), finished=False, revision=0, job=None
+)
 # Unfinished work that was imported has nobody to finish it.
 TAKES_A_PLACE = COUNTS & (
     Q(finished=True) | OPEN & (Q(author__is_worker=True) | ~Q(author__role=""))
@@ -36,27 +45,28 @@ class Taken(Conflict):
         super().__init__({"detail": why, "code": "taken"})
 
 
-def people_needed(project: Project, through: str = "") -> Any:
-    """How many places a document has. From an annotation set, go `through` "document__"."""
-    doubled, disputed = (Cast(through + name, IntegerField()) for name in ("doubled", "disputed"))
+def people_needed(project: Project) -> Any:
+    """Asks of a document how many places it has."""
+    doubled, disputed = (Cast(name, IntegerField()) for name in ("doubled", "disputed"))
     return doubled + disputed + project.overlap
 
 
+@Prepared
 def _in_good_standing(author_id: int) -> QuerySet[Author]:
-    return Author.with_staged.filter(pk=author_id, excluded=False)
+    return Author.with_staged.filter(pk=author_id, excluded=False).only("pk")
 
 
 def _with_room(document_id: int, overlap: int) -> QuerySet[StoredDocument]:
     return StoredDocument.with_staged.filter(pk=document_id, filled__lt=overlap)
 
 
-_hold_author = PreparedUpdate(_in_good_standing, excluded=False)
 _take_place = PreparedUpdate(_with_room, claims=F("claims") + 1)
 
 
 def hold_author(person: Author) -> bool:
     """Make their other claims, and their exclusion, wait. False if they are excluded."""
-    return bool(_hold_author(person.pk))
+    hold_places(person.project_id)
+    return bool(_in_good_standing(person.pk))
 
 
 def take_place(project: Project, document_id: int) -> bool:
@@ -96,10 +106,51 @@ def recount_claims(documents: QuerySet[StoredDocument]) -> None:
 def release(claims: QuerySet[StoredSet]) -> None:
     """Return the places of those that are open to the pool. Their work stays."""
     claims = claims.filter(OPEN)
-    while found := dict(claims.values_list("pk", "document")[:ROWS_AT_ONCE]):
+    for project_id in _projects_of(claims):
+        own = claims.filter(author__project=project_id)
+        while found := dict(own.values_list("pk", "document")[:ROWS_AT_ONCE]):
+            with transaction.atomic():
+                hold_places(project_id)
+                claims.filter(pk__in=found).update(expired=True)
+                recount_claims(StoredDocument.objects.filter(pk__in=found.values()))
+
+
+def _projects_of(claims: QuerySet[StoredSet]) -> list[int]:
+    return sorted(claims.values_list("author__project", flat=True).distinct())
+
+
+def discard(claims: QuerySet[StoredSet]) -> int:
+    """Delete those that hold no work, which frees their places. Returns how many they were."""
+    untouched, discarded = claims.filter(UNTOUCHED), 0
+    for some in in_turns(list(untouched.order_by("document").values_list("pk", flat=True))):
         with transaction.atomic():
-            claims.filter(pk__in=found).update(expired=True)
+            sets = StoredSet.with_staged.filter(pk__in=some)
+            for project_id in _projects_of(sets):
+                hold_places(project_id)
+            # Held, so that no edit arrives between this look and the deletion.
+            sets.update(revision=F("revision"))
+            found = dict(untouched.filter(pk__in=some).values_list("pk", "document"))
+            StoredSet.with_staged.filter(pk__in=found).only("pk").delete()
             recount_claims(StoredDocument.objects.filter(pk__in=found.values()))
+        discarded += len(found)
+    return discarded
+
+
+def let_go(person: Author) -> None:
+    """Free what someone who is leaving has not finished, so that their return cannot over-serve."""
+    unfinished = StoredSet.objects.filter(author=person, finished=False, finished_at=None)
+    assigned = unfinished.filter(assigned=True)
+    discard(assigned)
+    assigned.update(assigned=False)
+    release(unfinished)
+
+
+def in_turns(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    """As many at a time as one short transaction should write, with a pause for others' saves."""
+    for first in range(0, len(ids), ROWS_AT_ONCE):
+        if first and not transaction.get_connection().in_atomic_block:
+            time.sleep(PAUSE_SECONDS)
+        yield ids[first : first + ROWS_AT_ONCE]
 
 
 def expire(people: QuerySet[Author], minutes: float) -> None:
@@ -123,29 +174,32 @@ def set_excluded(person: Author, excluded: bool) -> None:
 
     Nothing is deleted, so a document that was given out again then has a person to spare.
     """
+    hold_places(person.project_id)
     person.excluded = excluded
     person.save(update_fields=["excluded"])
     own = StoredSet.objects.filter(author=person)
     if excluded:
-        release(own.filter(assigned=False, finished_at=None))
+        let_go(person)
     documents = StoredDocument.objects.filter(pk__in=own.values("document"))
     places_changed.send(None, project=person.project, documents=documents)
     recount_claims(documents)
 
 
 def draw_lots(project: Project, importing: Job | None = None) -> None:
-    """Bring the doubled documents to the project's share. One whose extra place is taken stays."""
+    """Bring the doubled documents to the project's share, or those that a job is `importing`.
+
+    New documents are drawn among themselves, so the earlier ones get no second chance.
+    """
+    percent = Project.objects.values_list("doubled_percent", flat=True).get(pk=project.pk)
     documents = StoredDocument.objects.filter(project=project)
     if importing:
-        documents |= StoredDocument.with_staged.filter(project=project, job=importing)
-    documents = documents.filter(purpose="")
-    doubled = documents.filter(doubled=True)
-    missing = round(documents.count() * project.doubled_percent / 100) - doubled.count()
-    # A text's hash is as good as a random number, and gives the same draw every time.
-    if missing >= 0:
-        drawn = documents.filter(doubled=False).order_by("text_hash", "pk")
-    else:
-        drawn = doubled.filter(claims__lte=project.overlap).order_by("-text_hash", "-pk")
-    ids = iter(drawn.values_list("pk", flat=True)[: abs(missing)])
-    while some := list(islice(ids, ROWS_AT_ONCE)):
+        documents = StoredDocument.with_staged.filter(job=importing)
+    sides: tuple[list[int], list[int]] = [], []
+    for pk, doubled in documents.filter(purpose="").order_by("pk").values_list("pk", "doubled"):
+        sides[doubled].append(pk)
+    single, double = sides
+    lots = random.Random(f"{project.pk} {importing and importing.pk} {percent} {len(double)}")
+    # Rounded by chance, or documents that arrive one at a time would never be drawn.
+    missing = int((len(single) + len(double)) * percent / 100 + lots.random()) - len(double)
+    for some in in_turns(sorted(lots.sample(single if missing > 0 else double, abs(missing)))):
         StoredDocument.with_staged.filter(pk__in=some).update(doubled=missing > 0)

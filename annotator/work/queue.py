@@ -12,44 +12,23 @@ from annotator.corpus.authors import GOLD
 from annotator.documents.rows import visible_document
 from annotator.models import Answer, Author, Project, Purpose, SendBack, StoredDocument, StoredSet
 from annotator.prepared import Prepared, write_row
-from annotator.work.places import OPEN, hold_author, is_full, recount_claims, take_back, take_place
+from annotator.work.places import (
+    OPEN,
+    UNOPENED,
+    UNTOUCHED,
+    discard,
+    hold_author,
+    is_full,
+    take_back,
+    take_place,
+)
+from annotator.work.pool import MOST_COUNTED, Pool, is_open_to
 from annotator.work.sending_back import still_out
-
-# Counting further would make each "next" slower as the project grows.
-MOST_COUNTED = 1000
-
-
-def _available(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    """The documents that need another person, and that this one has not had."""
-    own = StoredSet.with_staged.filter(document=OuterRef("pk"), author=author_id)
-    return StoredDocument.objects.filter(~Exists(own), project=project_id, filled__lt=overlap)
-
-
-def in_queue_order(documents: QuerySet[StoredDocument]) -> QuerySet[StoredDocument]:
-    # Documents that others have begun come first, so that agreement shows early.
-    return documents.order_by("-filled", "-priority", "pk")
-
-
-@Prepared
-def _candidate(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    return in_queue_order(_available(project_id, author_id, overlap)).only("disputed")[:1]
-
-
-@Prepared
-def _workers_candidate(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    # As "none of these", so that the database keeps to the queue's index.
-    documents = _available(project_id, author_id, overlap).exclude(purpose__in=Purpose.values)
-    return in_queue_order(documents).only("disputed")[:1]
-
-
-@Prepared
-def _waiting(project_id: int, author_id: int, overlap: int) -> QuerySet[StoredDocument]:
-    return _available(project_id, author_id, overlap).only("pk")[:MOST_COUNTED]
 
 
 @Prepared
 def _unopened(author_id: int) -> QuerySet[StoredSet]:
-    return open_claims(author_id).filter(assigned=True, opened_at=None).only("pk")[:MOST_COUNTED]
+    return open_claims(author_id).filter(UNOPENED).only("pk")[:MOST_COUNTED]
 
 
 @Prepared
@@ -76,7 +55,7 @@ def next_document(member: Author) -> StoredDocument | None:
     if not hold_author(member):
         return None
     claim = _first_sent_back.first(member.pk) or resume(member)
-    if claim is None and member.project.pool:
+    if claim is None and is_open_to(member):
         claim = claim_new(member)
     return visible_document.first(claim.document_id) if claim else None
 
@@ -86,18 +65,29 @@ def resume(person: Author) -> StoredSet | None:
     while claim := _unfinished.first(person.pk, person.project.overlap):
         if claim.expired and not take_back(claim, person):
             continue
-        if claim.assigned and claim.opened_at is None:
-            claim.opened_at = timezone.now()
-            claim.save(update_fields=["opened_at"])
+        # It may have been taken back this moment.
+        if (
+            claim.assigned
+            and claim.opened_at is None
+            and not open_assignment(person, claim.document_id)
+        ):
+            continue
         return claim
     return None
 
 
+def open_assignment(person: Author, document_id: int) -> bool:
+    """Start the clock on an assignment, if this is the first that they see of it."""
+    own = StoredSet.with_staged.filter(
+        assigned=True, opened_at=None, author=person, document=document_id
+    )
+    return bool(own.update(opened_at=timezone.now()))
+
+
 def claim_new(person: Author) -> StoredSet | None:
     """A place on the next document in the pool. Call this after `hold_author`."""
-    project = person.project
-    candidates = _workers_candidate if person.is_worker else _candidate
-    while candidate := candidates.first(project.pk, person.pk, project.overlap):
+    project, pool = person.project, Pool(person)
+    while candidate := pool.first():
         if take_place(project, candidate.pk):
             is_tiebreak = candidate.disputed and is_full(project, candidate.pk)
             purpose = Purpose.TIEBREAK if is_tiebreak else ""
@@ -105,6 +95,10 @@ def claim_new(person: Author) -> StoredSet | None:
             claim.opened_at = timezone.now()
             return write_row(claim)
     return None
+
+
+def has_work_for(worker: Author) -> bool:
+    return Pool(worker).first() is not None
 
 
 def next_for_gold(gold: Author, after: StoredDocument) -> StoredDocument | None:
@@ -140,21 +134,18 @@ def open_claims(author_id: int) -> QuerySet[StoredSet]:
 
 
 def untouched_claims(member: Author) -> QuerySet[StoredSet]:
-    return open_claims(member.pk).filter(revision=0, job=None)
+    """Those that they may give back. An assignment has to be skipped, with a reason."""
+    return open_claims(member.pk).filter(UNTOUCHED, assigned=False)
 
 
-@transaction.atomic
 def give_back(member: Author, document_id: int) -> None:
     """Free a claim that holds no work, so that looking at a document does not take its place."""
-    has_answers = Exists(Answer.with_staged.filter(set=OuterRef("pk")))
-    untouched_claims(member).filter(~has_answers, document=document_id).delete()
-    recount_claims(StoredDocument.objects.filter(pk=document_id))
+    discard(untouched_claims(member).filter(document=document_id))
 
 
 def own_progress(member: Author) -> dict[str, int]:
     """How many documents the member has finished, and how many more there are for them."""
-    project, left = member.project, 0
-    if not member.excluded:
-        in_pool = _waiting.count(project.pk, member.pk, project.overlap) if project.pool else 0
-        left = min(in_pool + _unopened.count(member.pk), MOST_COUNTED)
+    left = 0 if member.excluded else _unopened.count(member.pk)
+    if left < MOST_COUNTED and not member.excluded and is_open_to(member):
+        left = min(left + Pool(member).count(), MOST_COUNTED)
     return {"finished": _finished.count(member.pk), "left": left}

@@ -20,6 +20,7 @@ from annotator.models import Author, Role, StoredDocument, StoredSet
 from annotator.pages import page_of, project_page
 from annotator.rest import Conflict
 from annotator.work import queue, sending_back
+from annotator.work.pool import MOST_COUNTED
 from annotator.work.viewing import authors_on, show_document
 
 # What can open beside the text: its module in static/editor/drawers, its titles and its key.
@@ -63,7 +64,7 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
         unfinished=queue.open_claims(member.pk).count(),
         untouched=set(queue.untouched_claims(member).values_list("document", flat=True)),
         progress=queue.own_progress(member),
-        most_counted=queue.MOST_COUNTED,
+        most_counted=MOST_COUNTED,
         has_documents=project_documents(member.project).exists(),
     )
 
@@ -143,7 +144,7 @@ def editor_page(
         member,
         template,
         document=row,
-        payload=_for_script(payload),
+        payload=for_script(payload),
         read_only=not may_edit(member, author),
         drawers=_CURATORS_DRAWERS if member.curates else _DRAWERS,
         longest_comment=MAX_COMMENT_LENGTH,
@@ -160,7 +161,7 @@ def editor_page(
     )
 
 
-def _for_script(payload: object) -> SafeString:
+def for_script(payload: object) -> SafeString:
     """As the json_script filter, which takes ten times as long on a long document."""
     return SafeString(msgspec.json.encode(payload).decode().replace("<", r"\u003c"))
 

@@ -27,7 +27,7 @@ def test_an_open_claim_comes_first(project, ana):
 
 def test_raising_the_overlap_reopens_documents(project, admin, ana, ben, cleo):
     names_for(ana, project), names_for(ben, project)
-    admin.post(f"/projects/{project}/overlap/", {"overlap": 3})
+    admin.patch(f"/api/v1/projects/{project}/", {"overlap": 3}, "application/json")
     assert names_for(cleo, project) == ["d1", "d2", "d3"]
 
 
@@ -137,8 +137,8 @@ def test_excluding_a_person_requeues_their_documents(project, ana, ben, cleo):
 
 def test_a_share_of_the_documents_is_doubled_as_they_arrive(project, admin, ana, ben):
     Project.objects.update(overlap=1, doubled_percent=20)
-    admin.imports(project, [{"text": f"Text {n}."} for n in range(17)])
-    assert len(names_for(ana, project)) == 20
+    admin.imports(project, [{"text": f"Text {n}."} for n in range(20)])
+    assert len(names_for(ana, project)) == 23
     assert len(names_for(ben, project)) == 4
     assert names_for(admin, project) == []
 

@@ -1,0 +1,1 @@
+"""Who gets what: the pool's settings, named assignments and pilot rounds."""
