@@ -8,8 +8,9 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from analysis.accuracy import score_set, trusted_gold
+from analysis.crowd.items import IN_TASK
 from analysis.crowd.models import Item, Outcome, Worker
-from analysis.crowd.standing import end, stop, task_items
+from analysis.crowd.standing import end, stop
 from analysis.crowd.stopping import FEW, falls_short, planned_checks, reaches
 from annotator.models import Author, Project, Purpose, StoredDocument, StoredSet
 from annotator.transactions import hold_places
@@ -108,7 +109,7 @@ def _must_stop(worker: Worker, *, at_end: bool) -> bool:
 
 def _given(worker: Worker) -> tuple[int, int]:
     """How many items of the task they have had, and how many of them were scored."""
-    counts = task_items(worker).aggregate(items=Count("pk"), checks=Count("score"))
+    counts = worker.items.filter(IN_TASK).aggregate(items=Count("pk"), checks=Count("score"))
     return counts["items"], counts["checks"]
 
 

@@ -1,20 +1,15 @@
 """How a worker's part ends, and how a manager takes that back."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from analysis.crowd.models import Item, Outcome, Worker
-from annotator.models import Purpose, StoredSet
+from analysis.crowd.items import IN_TASK, tally
+from analysis.crowd.models import Outcome, Worker
+from annotator.models import StoredSet
 from annotator.transactions import hold_places
 from annotator.work.places import release, set_excluded
 
 _STANDING = ["stage", "outcome", "ended_at", "reinstated"]
-
-
-def task_items(worker: Worker) -> QuerySet[Item]:
-    """All that they were given after practice and the test."""
-    return worker.items.exclude(set__purpose__in=[Purpose.PRACTICE, Purpose.TEST])
 
 
 @transaction.atomic
@@ -44,7 +39,7 @@ def reinstate(worker: Worker, *, for_good: bool = True) -> None:
     worker.refresh_from_db(fields=_STANDING)
     worker.reinstated |= for_good and worker.outcome == Outcome.STOPPED
     if worker.outcome in (Outcome.STOPPED, Outcome.UNQUALIFIED):
-        if task_items(worker).filter(set__finished=True).count() >= worker.link.most_items:
+        if tally(worker, Worker.Stage.TASK).done >= worker.link.most_items:
             worker.outcome = Outcome.COMPLETED
         else:
             worker.stage, worker.outcome, worker.ended_at = _stage_reached(worker), "", None
@@ -53,6 +48,6 @@ def reinstate(worker: Worker, *, for_good: bool = True) -> None:
 
 def _stage_reached(worker: Worker) -> str:
     """One who was stopped by hand before the task must not get past consent or the test."""
-    if worker.outcome == Outcome.UNQUALIFIED or task_items(worker).exists():
+    if worker.outcome == Outcome.UNQUALIFIED or worker.items.filter(IN_TASK).exists():
         return Worker.Stage.TASK
     return Worker.Stage.INSTRUCTIONS if worker.consented_at else Worker.Stage.CONSENT
