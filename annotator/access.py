@@ -14,6 +14,7 @@ from annotator.corpus.authors import GOLD, parse_author
 from annotator.documents.rows import visible_document, visible_set
 from annotator.models import Author, Job, Project, Relabelling, Role, StoredDocument, User
 from annotator.people.actions import add_member, members
+from annotator.people.resets import Reset, managed_by, refusal
 from annotator.prepared import Prepared
 
 
@@ -37,6 +38,24 @@ def _project(project_id: int) -> QuerySet[Project]:
 def may_create_projects(user: User) -> bool:
     """Managers create accounts too, so an annotator's account must not make itself one."""
     return user.is_superuser or Author.with_staged.filter(user=user, role=Role.MANAGER).exists()
+
+
+def access_accounts(caller: Caller) -> QuerySet[User]:
+    if not caller.user.is_superuser:
+        raise PermissionDenied("Only administrators see every account.")
+    return User.objects.order_by("username")
+
+
+def access_reset(caller: Caller, user_id: int | None) -> Reset:
+    """The resetting of an account's password by the caller, if they may."""
+    accounts = User.objects.all()
+    if not caller.user.is_superuser:
+        team = members().filter(project__in=managed_by(caller.user))
+        accounts = accounts.filter(pk__in=team.values("user"))
+    reset = Reset(get_object_or_404(accounts, pk=user_id), caller.user)
+    if why := refusal(reset):
+        raise PermissionDenied(why)
+    return reset
 
 
 def access_projects(caller: Caller) -> QuerySet[Project]:

@@ -1,4 +1,3 @@
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from annotator.documents import api as documents_api
@@ -11,7 +10,6 @@ from annotator.imports import views as imports
 from annotator.jobs import api as jobs_api
 from annotator.jobs import views as jobs
 from annotator.people import api as people_api
-from annotator.people import views as people
 from annotator.projects import api as projects_api
 from annotator.projects import catalogue_api
 from annotator.projects import views as projects
@@ -25,9 +23,6 @@ project_pages = [
     path("documents/", documents.document_list, name="documents"),
     path("import/", imports.upload, name="import"),
     path("export/", exports.export, name="export"),
-    path("people/", people.people, name="people"),
-    path("people/<id:author_id>/role/", people.change_role, name="role"),
-    path("overlap/", people.change_overlap, name="overlap"),
     path("comments/", documents.comment_list, name="comments"),
     path("sent-back/", work.sent_back, name="sent-back"),
     path("guidelines/", projects.guidelines, name="guidelines"),
@@ -41,9 +36,6 @@ calls = [
     path("projects/", projects_api.projects, name="api-projects"),
     path("projects/<id:project_id>/", projects_api.project, name="api-project"),
     path("projects/<id:project_id>/guidelines/", projects_api.guidelines, name="api-guidelines"),
-    path("projects/<id:project_id>/members/", people_api.members, name="api-members"),
-    path("projects/<id:project_id>/members/<str:username>/", people_api.member, name="api-member"),
-    path("projects/<id:project_id>/accounts/", people_api.accounts, name="api-accounts"),
     path("projects/<id:project_id>/authors/", people_api.authors, name="api-authors"),
     path("projects/<id:project_id>/comments/", comments_api.comments, name="api-comments"),
     path("projects/<id:project_id>/sent-back/", sending_back_api.sent_back, name="api-sent-back"),
@@ -69,11 +61,6 @@ calls = [
 ]
 urlpatterns = [
     path("", projects.project_list, name="projects"),
-    path("setup/<slug:token>/", people.setup, name="setup"),
-    path("sign-in/", people.SignIn.as_view(), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("account/", people.account, name="account"),
-    path("account/revoke-token/", people.revoke_token, name="revoke-token"),
     path("projects/new/", projects.new_project, name="new-project"),
     path("projects/<id:project_id>/", include(project_pages)),
     path("documents/<id:document_id>/", work.editor, name="editor"),
@@ -87,6 +74,7 @@ urlpatterns = [
     path("jobs/<id:job_id>/reread/", imports.reread, name="import-reread"),
     path("jobs/<id:job_id>/download/", exports.download, name="download"),
     path("api/v1/", include(calls)),
+    path("", include("annotator.people.urls")),
     path("", include("annotator.reference.urls")),
     path("", include("annotator.schemes.urls")),
     path("", include("annotator.tokens.urls")),

@@ -9,6 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from annotator.jobs import JOB_QUEUES
 from spanwise import __version__
 from spanwise.database import postgres_settings, sqlite_settings
 from spanwise.datafolder import data_folder, secret_key
@@ -16,7 +17,8 @@ from spanwise.datafolder import data_folder, secret_key
 env = environ.Env()
 
 DATA_FOLDER = data_folder()
-SECRET_KEY = secret_key(DATA_FOLDER)
+# On PostgreSQL, starting.share_secret_key puts the one that all machines use in its place.
+SECRET_KEY = os.environ.get("SPANWISE_SECRET_KEY") or secret_key(DATA_FOLDER)
 DEBUG = env.bool("SPANWISE_DEBUG", default=False)
 
 # The address at which people reach the site. Links, allowed hosts and CSRF all follow from it.
@@ -31,6 +33,8 @@ _loopback = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = [*_loopback, _host]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
+# Some addresses are secret links. With "no-referrer", forms would fail the check for CSRF.
+SECURE_REFERRER_POLICY = "strict-origin"
 # Browsers log an error for this header over plain HTTP.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _url.scheme == "https" else None
 
@@ -91,14 +95,14 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATIC_SOURCE = _assets / "static"
 STATICFILES_DIRS = [STATIC_SOURCE]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "spanwise.assets.FingerprintedStorage"},
+}
 if DEBUG:
     # Static files as they were written, read afresh for each request. Otherwise see wsgi.py.
     MIDDLEWARE.insert(1, "whitenoise.middleware.WhiteNoiseMiddleware")
-else:
-    STORAGES = {
-        "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-        "staticfiles": {"BACKEND": "spanwise.assets.FingerprintedStorage"},
-    }
+    STORAGES["staticfiles"] = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
 MEDIA_ROOT = DATA_FOLDER / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
@@ -109,12 +113,12 @@ _database_url = os.environ.get("DATABASE_URL", "")
 DATABASES = {
     "default": postgres_settings(_database_url) if _database_url else sqlite_settings(DATA_FOLDER)
 }
+if _database_url:
+    STORAGES["default"] = {"BACKEND": "annotator.storage.files.DatabaseStorage"}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-# Each queue has a thread of its own, so suggestions never wait behind an import.
-JOB_QUEUES = ["files", "models", "background"]
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": JOB_QUEUES}}
 
 SESSION_ENGINE = "annotator.recognising"
@@ -127,6 +131,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 # Lock a name at an address, and briefly: a whole lab often shares one address.
@@ -134,6 +139,13 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_ON_SUCCESS = True
+# Otherwise one try every five minutes would keep a name locked for ever.
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = "annotator.people.throttling.client_address"
+# Axes stores names, paths and fields, and these may hold a password or a secret link.
+AXES_USERNAME_CALLABLE = "annotator.people.throttling.attempted_name"
+AXES_SENSITIVE_PARAMETERS = ["username", "next", "csrfmiddlewaretoken"]
+AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_TEMPLATE = "people/locked.html"
 
 CONTENT_SECURITY_POLICY = {
@@ -164,6 +176,8 @@ REST_FRAMEWORK = {
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotator.rest.bodies.AnyAccept",
     "EXCEPTION_HANDLER": "annotator.rest.errors.handle_exception",
     "URL_FORMAT_OVERRIDE": None,
+    # How many proxies stand in front, each adding to X-Forwarded-For. Anyone else could forge it.
+    "NUM_PROXIES": env.int("SPANWISE_PROXIES", default=0),
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Spanwise API",
@@ -182,7 +196,12 @@ KNOX_TOKEN_MODEL = "knox.AuthToken"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "spanwise.logs.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

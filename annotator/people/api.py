@@ -12,6 +12,7 @@ from annotator.documents.reading import project_authors
 from annotator.models import Author, Role
 from annotator.people import actions
 from annotator.people.forms import MemberForm, NewMemberForm
+from annotator.people.leaving import Touched, touched_by_removing
 from annotator.rest import (
     BadFields,
     Page,
@@ -42,6 +43,14 @@ class Me(TypedDict):
 class Member(TypedDict):
     username: str
     role: Role
+
+
+class MemberInFull(Member):
+    removal: Touched
+
+
+class FormerMember(TypedDict):
+    username: str
 
 
 class NewRole(Struct):
@@ -98,14 +107,16 @@ def me(request: Request) -> Response:
 )
 @describe(
     "POST",
-    "Add an existing account, or change its role. Imported work under its name becomes its own.",
+    "Add an existing account, bring a former member back, or change a role. Imported work under "
+    "the name becomes that account's.",
     body=MemberForm,
     reply=Member,
     status=201,
 )
 @api_view(["GET", "POST"])
 def members(request: Request, project_id: int) -> Response:
-    project = access_project(request, project_id, Role.MANAGER).project
+    manager = access_project(request, project_id, Role.MANAGER)
+    project = manager.project
     if request.method == "GET":
         team = actions.members().filter(project=project).order_by("name")
         team = narrowed(team, role__in=parsed(query(request), MemberFilters).role)
@@ -114,19 +125,32 @@ def members(request: Request, project_id: int) -> Response:
     user = actions.find_user(fields["username"])
     if user is None:
         raise BadFields({"username": [f"there is no account called {fields['username']!r}"]})
-    return Response(_member_json(actions.add_member(project, user, fields["role"])), 201)
+    return Response(
+        _member_json(actions.add_member(project, user, fields["role"], manager.user)), 201
+    )
 
 
+@describe("GET", "List former members.", reply=Page[FormerMember])
+@api_view(["GET"])
+def former_members(request: Request, project_id: int) -> Response:
+    project = access_project(request, project_id, Role.MANAGER).project
+    names = actions.ever_members(project).filter(role="").values_list("name", flat=True)
+    return paged(request, names, lambda page: (FormerMember(username=name) for name in page))
+
+
+@describe("GET", "Read a member, and what removing them would touch.", reply=MemberInFull)
 @describe("PATCH", "Change a member's role.", body=NewRole, reply=Member)
 @describe("DELETE", "Remove a member. Their work stays, and their open documents go to others.")
-@api_view(["PATCH", "DELETE"])
+@api_view(["GET", "PATCH", "DELETE"])
 def member(request: Request, project_id: int, username: str) -> Response:
-    project = access_project(request, project_id, Role.MANAGER).project
-    found = get_object_or_404(actions.members(), project=project, name__iexact=username)
+    manager = access_project(request, project_id, Role.MANAGER)
+    found = get_object_or_404(actions.members(), project=project_id, name__iexact=username)
+    if request.method == "GET":
+        return Response({**_member_json(found), "removal": touched_by_removing(found)})
     if request.method == "DELETE":
-        actions.set_role(found, "")
+        actions.set_role(found, "", manager.user)
         return Response(status=204)
-    actions.set_role(found, parsed(body(request), NewRole).role)
+    actions.set_role(found, parsed(body(request), NewRole).role, manager.user)
     return Response(_member_json(found))
 
 
@@ -140,8 +164,8 @@ def member(request: Request, project_id: int, username: str) -> Response:
 )
 @api_view(["POST"])
 def accounts(request: Request, project_id: int) -> Response:
-    project = access_project(request, project_id, Role.MANAGER).project
-    return Response(actions.add_person(project, **validated(NewMemberForm(body(request)))), 201)
+    manager = access_project(request, project_id, Role.MANAGER)
+    return Response(actions.add_person(manager, **validated(NewMemberForm(body(request)))), 201)
 
 
 @describe(

@@ -4,14 +4,19 @@ from django import forms
 from django.contrib.auth.forms import (
     AuthenticationForm,
     PasswordChangeForm,
+    SetPasswordForm,
     SetPasswordMixin,
     UserCreationForm,
 )
 from django.contrib.auth.password_validation import validate_password
 
-from annotator.models import Role, User
+from annotator.models import Author, Invitation, Project, Role, User
 from annotator.people.actions import find_user
+from annotator.people.invitations import NAME_TAKEN, claimable, is_name_reserved
 from annotator.people.tokens import tokens_of
+
+MOST_INVITED = 1000
+MOST_DAYS = 90
 
 
 class SignInForm(AuthenticationForm):
@@ -33,13 +38,31 @@ def _password_fields(label: str) -> tuple[forms.CharField, forms.CharField]:
     return first, again
 
 
-class SetupForm(UserCreationForm):  # type: ignore[type-arg]
+class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
     password1, password2 = _password_fields("Password")
 
     class Meta:
         model = User
         fields = ["username"]
         help_texts = {"username": ""}
+
+
+class JoinForm(NewAccountForm):
+    def __init__(self, invitation: Invitation, data: Any) -> None:
+        super().__init__(data, initial={"username": invitation.author and invitation.author.name})
+        self.invitation = invitation
+        self.fields["username"].help_text = "Your work goes under it. No spaces."
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        # One message for both, so that a link does not tell who has work here.
+        if find_user(name) or is_name_reserved(name, self.invitation):
+            raise forms.ValidationError(NAME_TAKEN)
+        return name
+
+
+class ResetForm(SetPasswordForm):  # type: ignore[type-arg]
+    new_password1, new_password2 = _password_fields("New password")
 
 
 class PasswordForm(PasswordChangeForm):
@@ -68,6 +91,37 @@ class TokenForm(forms.Form):
         if tokens_of(self.user).filter(name=name).exists():
             raise forms.ValidationError("You already have a token with this name.")
         return name
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Role.choices, initial=Role.ANNOTATOR.value)
+    people = forms.IntegerField(
+        label="How many people", min_value=1, max_value=MOST_INVITED, initial=1
+    )
+    days = forms.IntegerField(label="Days it lasts", min_value=1, max_value=MOST_DAYS, initial=7)
+    author = forms.CharField(label="Give them the work of", required=False)
+    note = forms.CharField(
+        label="Note, for managers",
+        required=False,
+        max_length=100,
+        widget=forms.TextInput({"placeholder": "Who it is for", "autocomplete": "off"}),
+    )
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data, auto_id="invitation_%s")
+        self.authors = claimable(project)
+        self.fields["author"].widget = forms.Select(choices=self._choices)
+
+    def _choices(self) -> list[tuple[str, str]]:
+        return [("", "Nobody"), *self.authors.values_list("name", "name")]
+
+    def clean_author(self) -> Author | None:
+        name = self.cleaned_data["author"]
+        if name and not self.authors.filter(name=name).exists():
+            raise forms.ValidationError("No imported person or former member has this name.")
+        if name and self.cleaned_data.get("people", 1) > 1:
+            raise forms.ValidationError("An author's work can go to one person only.")
+        return self.authors.get(name=name) if name else None
 
 
 class MemberForm(forms.Form):

@@ -1,26 +1,21 @@
+"""Signing in, and accounts."""
+
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth import views as auth_views
-from django.contrib.auth.decorators import login_not_required
-from django.db import transaction
-from django.db.models import Count
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.crypto import constant_time_compare
+from django.urls import NoReverseMatch, reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
-from annotator.access import access_project
-from annotator.corpus.errors import InputError
-from annotator.models import Role, StoredSet
-from annotator.pages import project_page
-from annotator.people import actions
-from annotator.people.forms import NewMemberForm, PasswordForm, SetupForm, SignInForm, TokenForm
+from annotator.access import access_accounts, access_reset
+from annotator.pages import page_of
+from annotator.people import actions, resets
+from annotator.people.forms import PasswordForm, SignInForm, TokenForm
 from annotator.people.tokens import make_token, tokens_of
-from annotator.projects.forms import OverlapForm
 
 
 class SignIn(auth_views.LoginView):
@@ -57,78 +52,21 @@ def revoke_token(request: HttpRequest) -> HttpResponse:
     return redirect("account")
 
 
-@login_not_required
-@transaction.atomic
-def setup(request: HttpRequest, token: str) -> HttpResponse:
-    expected = actions.setup_token()
-    if expected is None or not constant_time_compare(token, expected):
-        raise Http404
-    form = SetupForm(request.POST or None)
-    if form.is_valid():
-        form.instance.is_superuser = True
-        login(request, form.save(), backend="annotator.recognising.Accounts")
-        return redirect("projects")
-    return render(request, "people/setup.html", {"form": form})
+@require_safe
+def account_list(request: HttpRequest) -> HttpResponse:
+    name = request.GET.get("name", "").strip()
+    page = page_of(request, access_accounts(request).filter(username__icontains=name))
+    return render(request, "people/accounts.html", {"page": page, "name": name})
 
 
 @never_cache
-def people(request: HttpRequest, project_id: int) -> HttpResponse:
-    member = access_project(request, project_id, Role.MANAGER)
-    project = member.project
-    form = NewMemberForm(request.POST or None)
-    added = None
-    if form.is_valid():
-        try:
-            added = actions.add_person(project, **form.cleaned_data)
-            form = NewMemberForm()
-        except InputError as error:
-            form.add_error(None, str(error))
-    team = actions.members().filter(project=project).order_by("name")
-    finished = StoredSet.objects.filter(author__in=team, finished=True).values_list("author")
-    counts = dict(finished.annotate(Count("pk")))
-    # Not a redirect: a new password is shown this once, and kept nowhere.
-    return project_page(
-        request,
-        member,
-        "people/people.html",
-        tab="people",
-        form=form,
-        added=added,
-        team=[(one, counts.get(one.pk, 0)) for one in team],
-        roles=Role.choices,
-        overlap_form=OverlapForm(instance=project),
-        address=settings.PUBLIC_URL,
-    )
-
-
-@require_POST
-def change_role(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
-    manager = access_project(request, project_id, Role.MANAGER)
-    member = get_object_or_404(actions.members(), project=project_id, pk=author_id)
-    role = request.POST.get("role")
-    if role is None or role not in ("", *Role.values):
-        raise Http404
+def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
+    reset = access_reset(request, user_id)
     try:
-        actions.set_role(member, role)
-    except InputError as error:
-        messages.error(request, f"{error}.")
-        return redirect("people", project_id)
-    outcome = f"is now {'an' if role == Role.ANNOTATOR else 'a'} {role}"
-    messages.success(
-        request, f"{member.name} {outcome if role else 'is removed. Their work stays'}."
-    )
-    lost_access = member == manager and not member.manages
-    return redirect("projects") if lost_access else redirect("people", project_id)
-
-
-@require_POST
-def change_overlap(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = access_project(request, project_id, Role.MANAGER).project
-    form = OverlapForm(request.POST, instance=project)
-    if form.is_valid():
-        project.save(update_fields=["overlap"])
-        who = "one person" if project.overlap == 1 else f"{project.overlap} people"
-        messages.success(request, f"Each document now goes to {who}.")
-    else:
-        messages.error(request, f"People per document: {form.errors['overlap'][0]}")
-    return redirect("people", project_id)
+        back = reverse("people", args=[request.GET.get("project")])
+    except NoReverseMatch:
+        back = reverse("all-accounts" if reset.maker.is_superuser else "projects")
+    context: dict[str, Any] = {"account": reset.user, "back": back}
+    if request.method == "POST":
+        context["link"], context["expires_at"] = resets.make_link(reset)
+    return render(request, "people/reset_link.html", context)
