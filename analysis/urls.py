@@ -29,6 +29,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("runs/<slug:kind>/", runs.start_run, name="run"),
     path("rules/", include(rules.pages)),
     path("", include(evaluation.pages)),
+    path("", include(crowd.pages)),
 ]
 project_calls: list[URLPattern | URLResolver] = [
     path("agreement/", dashboard_api.agreement, name="api-agreement"),

@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from django.db import connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from analysis.crowd.managing.links import record_action
 from analysis.crowd.models import Link, Worker
@@ -11,6 +11,7 @@ from annotator.archives.writing import write_archive
 from annotator.exports.tasks import export_file
 from annotator.jobs.running import cancel_job
 from annotator.models import Author, Job, LoggedEdit, Project, StoredSet
+from annotator.transactions import hold_project, on_postgres
 from annotator.wording import counted
 
 # A comment keeps its kind and place, so that flags and skips count as they did.
@@ -42,9 +43,9 @@ def preview_erasure(manager: Author, whose: Link | Worker) -> Erasure:
 
 @transaction.atomic
 def erase(manager: Author, whose: Link | Worker) -> Erasure:
+    # So that no save under way writes a comment back.
+    hold_project(manager.project_id)
     workers = _not_erased(whose)
-    # Held, so that no save under way writes a comment back.
-    StoredSet.objects.filter(author__in=workers.values("author")).update(revision=F("revision"))
     erasure = preview_erasure(manager, whose)
     if not erasure["workers"]:
         return erasure
@@ -97,7 +98,7 @@ def _without_words(comments: list[dict[str, Any]] | None) -> list[dict[str, Any]
 
 def _rewrite_database() -> None:
     """SQLite leaves old rows in its free space and its log. PostgreSQL clears up by itself."""
-    if connection.vendor == "sqlite":
+    if not on_postgres():
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -15,6 +15,7 @@ from analysis.crowd.models import Link, Outcome, Platform, Worker
 from annotator.access import Caller, access_project
 from annotator.audit.recording import record
 from annotator.models import Author, Project, Role, StoredSet
+from annotator.transactions import hold_places
 from annotator.work.places import release
 
 State = Literal["open", "full", "closed", "revoked"]
@@ -72,6 +73,7 @@ def copy_link(manager: Author, original: Link) -> Link:
 @transaction.atomic
 def revoke_link(manager: Author, link: Link) -> None:
     """Shut its address for good, and return its workers' open items to the pool."""
+    hold_places(link.project_id)
     if Link.objects.filter(pk=link.pk, revoked_at=None).update(revoked_at=timezone.now()):
         release(StoredSet.objects.filter(author__in=link.workers.values("author")))
         record_action(manager, f"Revoked the link {link.name!r}.")

@@ -21,6 +21,7 @@ from analysis.crowd.managing.links import (
 )
 from analysis.crowd.managing.platforms import Ending, address_to_paste
 from analysis.crowd.managing.questionnaire import Question
+from analysis.crowd.managing.readiness import Readiness, readiness_of
 from analysis.crowd.models import Link, Outcome, Platform
 from annotator.access import access_project
 from annotator.models import Role
@@ -108,6 +109,17 @@ def link(request: Request, project_id: int, link_id: int) -> Response:
         validated(form, also=_READ_ONLY)
         change_link(manager, row, _SETTINGS)
     return Response(_link_json(row))
+
+
+@describe(
+    "GET",
+    "Check a crowd link. This gives a worker's steps, how many workers the remaining work needs, "
+    "and what is amiss.",
+    reply=Readiness,
+)
+@api_view(["GET"])
+def readiness(request: Request, project_id: int, link_id: int) -> Response:
+    return Response(readiness_of(access_link(request, project_id, link_id)[1]))
 
 
 @describe(

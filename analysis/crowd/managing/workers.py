@@ -13,8 +13,9 @@ from analysis.crowd.managing.links import record_action
 from analysis.crowd.managing.tallies import figure_of_worker
 from analysis.crowd.models import Item, Outcome, Worker
 from annotator.access import Caller, access_project
-from annotator.models import Author, Project, Role
+from annotator.models import Author, Project, Purpose, Role
 from annotator.rest import Conflict, narrowed
+from annotator.transactions import hold_places
 
 Text = Annotated[str, Meta(max_length=250, pattern=r"\A[^\x00]*\Z")]
 ItemState = Literal["finished", "late", "skipped", "expired", "open"]
@@ -63,6 +64,11 @@ def items_of(worker: Worker) -> QuerySet[Item]:
     return items.only("worker", "number", "score", "late", *(f"set__{name}" for name in of_set))
 
 
+def counted_documents(worker: Worker) -> int:
+    """On how many documents their finished work takes a place, or would if they were reinstated."""
+    return worker.items.filter(set__finished=True, set__purpose__in=["", Purpose.TIEBREAK]).count()
+
+
 def item_state(item: Item) -> ItemState:
     if item.late:
         return "late"
@@ -73,6 +79,7 @@ def item_state(item: Item) -> ItemState:
 
 @transaction.atomic
 def stop(manager: Author, worker: Worker) -> None:
+    hold_places(manager.project_id)
     if not worker.author.excluded:
         standing.stop(worker)
         record_action(manager, f"Stopped {worker}.")
@@ -86,6 +93,7 @@ def can_reinstate(worker: Worker) -> bool:
 
 @transaction.atomic
 def reinstate(manager: Author, worker: Worker) -> None:
+    hold_places(manager.project_id)
     if not can_reinstate(worker):
         raise Conflict("Only a worker who was stopped or failed the test can be reinstated.")
     standing.reinstate(worker)
