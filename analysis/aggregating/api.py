@@ -8,12 +8,11 @@ from rest_framework.response import Response
 from analysis.aggregating.forms import AggregatingForm, DistributionsForm, LayerForm
 from analysis.aggregating.planning import Plan
 from analysis.aggregating.previewing import AggregationPreview, preview
-from analysis.aggregating.tasks import distributions_file, start_aggregating
+from analysis.aggregating.tasks import distributions_file, start_aggregating, withdraw
 from annotator.access import access_project
 from annotator.jobs.api import JobJson, job_json
 from annotator.models import Role
 from annotator.rest import File, describe, validated
-from annotator.work.aggregates import withdraw_aggregates
 
 
 class Withdrawal(TypedDict):
@@ -48,7 +47,7 @@ def aggregation(request: Request, project_id: int) -> Response:
     project = member.project
     if request.method == "DELETE":
         layer = validated(LayerForm(project, request.query_params))["layer"]
-        return Response(withdraw_aggregates(project, [layer]))
+        return Response(withdraw(member, layer))
     starts = request.method == "POST"
     form = AggregatingForm(project, request.data if starts else request.query_params)
     validated(form)

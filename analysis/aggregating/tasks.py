@@ -11,13 +11,16 @@ from django.http import FileResponse
 from django.urls import reverse
 
 from analysis.aggregating.planning import Choices, Plan
+from analysis.aggregating.staleness import excluded_ids
 from analysis.measures.aggregation import Format, distributions
+from annotator.audit.recording import record
+from annotator.corpus.scheme import Layer
 from annotator.exports.downloads import attachment
 from annotator.exports.tasks import file_name, note_export
 from annotator.jobs.running import Run, start_job
 from annotator.models import Author, Job, Project, Role
 from annotator.wording import counted
-from annotator.work.aggregates import store_aggregates
+from annotator.work.aggregates import store_aggregates, withdraw_aggregates
 
 # Few enough that people's saves wait only a moment for each transaction.
 DOCUMENTS_AT_ONCE = 250
@@ -25,6 +28,7 @@ _LEFT = {
     "decided": "document left because a curator or an import has decided it",
     "skipped": "document left because a curator has skipped it",
     "single": "document left because only one person has finished it",
+    "orphaned": "document whose aggregate was withdrawn, as all who finished it are excluded",
     "importing": "document left because an import is adding to its gold",
     "retokenized": "document left because its tokens changed meanwhile",
 }
@@ -48,6 +52,7 @@ def latest_job(project: Project) -> Job | None:
 def aggregate(run: Run, **choices: Any) -> None:
     """Each batch stands once it is stored. Running it again finishes what was cut short."""
     run.update(step="Weighing the answers")
+    excluded = excluded_ids(run.project)
     plan = Plan(run.project, Choices(**choices))
     layers, method = plan.aggregation.layers, plan.aggregation.method
     outcomes: Counter[str] = Counter()
@@ -58,12 +63,25 @@ def aggregate(run: Run, **choices: Any) -> None:
             with run.transaction():
                 stored = store_aggregates(run.project, layers, method, works, plan.versions)
             outcomes.update(one[plan.layer.name] for one in stored.values())
+    orphans = iter(plan.orphans())
+    while some := list(islice(orphans, DOCUMENTS_AT_ONCE)):
+        run.update(step="Withdrawing gold")
+        outcomes["orphaned"] += len(some)
+        withdraw_aggregates(run.project, [plan.layer], some)
     summary = (
         f"Settled {counted(outcomes['finished'], 'document')}, "
         f"and sent {outcomes['draft']:,} to the adjudication queue."
     )
     notes = {note: outcomes[name] for name, note in _LEFT.items() if outcomes[name]}
-    run.finish(summary, notes, **run.job.result)
+    run.finish(summary, notes, excluded=excluded, **run.job.result)
+
+
+def withdraw(member: Author, layer: Layer) -> Counter[str]:
+    counts = withdraw_aggregates(member.project, [layer])
+    if gone := counts["withdrawn"]:
+        what = f"Withdrew {counted(gone, 'aggregated answer')} from gold, for {layer.name!r}."
+        record(member.project, member.user, "deletion", what)
+    return counts
 
 
 def distributions_file(member: Author, choices: Choices, to: Format) -> FileResponse:
@@ -75,4 +93,6 @@ def distributions_file(member: Author, choices: Choices, to: Format) -> FileResp
         out.writelines(distributions(plan.aggregation, plan.documents(), to))
         on_failure.pop_all()
     out.seek(0)
-    return attachment(out, file_name(member.project, f"-distributions.{to}"), Counter())
+    name = file_name(member.project, f"-distributions.{to}")
+    record(member.project, member.user, "export", f"Downloaded {name}.")
+    return attachment(out, name, Counter())

@@ -11,14 +11,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from analysis.aggregating.forms import AggregatingForm, DistributionsForm, fitting_layers
 from analysis.aggregating.planning import Plan
 from analysis.aggregating.previewing import preview
-from analysis.aggregating.tasks import distributions_file, latest_job, start_aggregating
+from analysis.aggregating.tasks import distributions_file, latest_job, start_aggregating, withdraw
 from analysis.measures.aggregation import DEFAULT_CONFIDENCE, DEFAULT_METHOD, METHODS
 from annotator.access import access_project
 from annotator.corpus.errors import InputError
 from annotator.models import Author, Job, Role
 from annotator.pages import project_page
 from annotator.wording import counted
-from annotator.work.aggregates import withdraw_aggregates
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -68,7 +67,7 @@ def _act(request: HttpRequest, member: Author, form: AggregatingForm) -> HttpRes
         start_aggregating(project, form.choices())
         return redirect("aggregate", project.pk)
     if "withdraw" in request.POST:
-        counts = withdraw_aggregates(project, [layer])
+        counts = withdraw(member, layer)
         said = f"Withdrew {counted(counts['withdrawn'], 'aggregated answer')}."
         if counts["kept"]:
             said += f" Kept {counts['kept']:,} that a curator's relations or chains join."

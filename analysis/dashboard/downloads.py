@@ -11,6 +11,7 @@ from analysis import publishing
 from analysis.dashboard.filters import Filters, Selection
 from analysis.dashboard.targets import target_of
 from analysis.publishing.files import zipped
+from annotator.audit.recording import record
 from annotator.corpus.metadata import parse_condition
 from annotator.documents.reading import read_documents
 from annotator.exports.tasks import file_name
@@ -37,7 +38,9 @@ def report_file(selection: Selection, asked: WhichReport) -> FileResponse:
         read_documents(project),
         scheme,
         layers,
-        publishing.Filters(asked.person, asked.without, asked.round, asked.split, meta),
+        publishing.Filters(
+            asked.person, asked.without, asked.round, asked.split, meta, asked.tiebreak
+        ),
         publishing.Options(
             str(settings.SPECTACULAR_SETTINGS["VERSION"]),
             subject=project.name,
@@ -52,4 +55,5 @@ def report_file(selection: Selection, asked: WhichReport) -> FileResponse:
         tables = {name: table for name, table in files if name.endswith(_TABLES[asked.to])}
         content, suffix = zipped(tables), f"-{asked.to}.zip"
     name = file_name(project, f"-agreement{suffix}")
+    record(project, selection.member.user, "export", f"Downloaded the report {name}.")
     return FileResponse(BytesIO(content), as_attachment=True, filename=name)

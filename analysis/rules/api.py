@@ -13,7 +13,7 @@ from analysis.models import StoredRule
 from analysis.rules.forms import RuleForm, fields_of_rule, with_file
 from analysis.rules.learned import LearnedRule, learned_rules, readable_model
 from analysis.rules.previewing import Asked, Preview, preview
-from analysis.rules.storing import move_rule, project_rules, save_rule
+from analysis.rules.storing import delete_rule, move_rule, project_rules, save_rule
 from annotator.access import access_project
 from annotator.models import Author, Project, Role
 from annotator.rest import File, Page, body, describe, paged, parsed, query, validated
@@ -142,7 +142,7 @@ def rule(request: Request, project_id: int, rule_id: int) -> Response:
     project = _manager(request, project_id).project
     row = get_object_or_404(project_rules(project), pk=rule_id)
     if request.method == "DELETE":
-        row.delete()
+        delete_rule(row, request.user)
         return Response(status=204)
     if request.method == "PATCH":
         move, fields = _split(request, Move)

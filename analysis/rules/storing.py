@@ -14,9 +14,11 @@ from analysis.learners.rules.model import RulesModel
 from analysis.learners.rules.rule import KIND_NAMES, RuleKind, kinds_for
 from analysis.models import StoredRule
 from analysis.rules.learned import newest_model
+from annotator.audit.recording import record
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.models import Project
+from annotator.transactions import hold_places
 from annotator.wording import counted
 
 
@@ -140,10 +142,9 @@ def labels_of_rules(project: Project, **_: Any) -> list[set[tuple[int, int]]]:
 @transaction.atomic
 def save_rule(rule: StoredRule) -> None:
     """Store the rule, unless its label may have been removed since its project was loaded."""
+    hold_places(rule.project_id)
     version = rule.project.scheme_version
-    if not Project.objects.filter(pk=rule.project_id, scheme_version=version).update(
-        scheme_version=version
-    ):
+    if not Project.objects.filter(pk=rule.project_id, scheme_version=version).exists():
         raise InputError("Someone has just changed the scheme. Try again.")
     rows = project_rules(rule.project)
     if rule.pk is None:
@@ -156,6 +157,7 @@ def save_rule(rule: StoredRule) -> None:
 @transaction.atomic
 def move_rule(project: Project, rule: StoredRule, position: int) -> None:
     """Make it its layer's rule of that number, from 1. Other layers' rules keep their places."""
+    hold_places(project.pk)
     rows = list(project_rules(project).only("layer"))
     own = [row for row in rows if row.layer == rule.layer and row != rule]
     own.insert(position - 1, rule)
@@ -164,3 +166,9 @@ def move_rule(project: Project, rule: StoredRule, position: int) -> None:
     for number, row in enumerate(rows, 1):
         row.position = number
     StoredRule.objects.bulk_update(rows, ["position"])
+
+
+@transaction.atomic
+def delete_rule(row: StoredRule, by: Any) -> None:
+    record(row.project, by, "deletion", f"Deleted the rule {row.name or row.pattern[:100]!r}.")
+    row.delete()

@@ -205,7 +205,7 @@ def move_rule(request: HttpRequest, project_id: int, rule_id: int) -> HttpRespon
 @require_POST
 def delete_rule(request: HttpRequest, project_id: int, rule_id: int) -> HttpResponse:
     project, row = _stored(request, project_id, rule_id)
-    row.delete()
+    storing.delete_rule(row, request.user)
     return _page_of_layer(project, row.layer)
 
 

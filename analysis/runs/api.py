@@ -112,4 +112,4 @@ def model(request: Request, project_id: int, author_id: int) -> Response:
 @describe("GET", "Download a model's file. `spanwise tag` runs it.", reply=File)
 @api_view(["GET"])
 def model_file(request: Request, project_id: int, author_id: int) -> HttpResponse:
-    return listing.download(_managed(request, project_id), author_id)
+    return listing.download(_managed(request, project_id), author_id, request.user)

@@ -1,7 +1,7 @@
 """A project's models, for its page and its calls."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
@@ -10,6 +10,7 @@ from django.utils.http import content_disposition_header
 
 from analysis.models import ModelVersion
 from analysis.runs.following import current_file
+from annotator.audit.recording import record
 from annotator.documents.reading import project_authors
 from annotator.models import Author, Project, StoredSet
 from annotator.signals import work_arrived
@@ -61,8 +62,9 @@ def set_suggesting(project: Project, author_id: int, suggesting: bool) -> Author
     return model
 
 
-def download(project: Project, author_id: int) -> HttpResponse:
+def download(project: Project, author_id: int, by: Any) -> HttpResponse:
     version = get_object_or_404(ModelVersion, author__project=project, pk=author_id)
+    record(project, by, "export", f"Downloaded the model {version.author.name}.")
     disposition = content_disposition_header(True, f"{version.author.name}.model")
     headers = {"Content-Disposition": disposition}
     return HttpResponse(

@@ -79,4 +79,4 @@ def set_suggesting(request: HttpRequest, project_id: int, author_id: int) -> Htt
 @require_safe
 def model_file(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
     project = access_project(request, project_id, Role.MANAGER).project
-    return listing.download(project, author_id)
+    return listing.download(project, author_id, request.user)

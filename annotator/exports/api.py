@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.access import access_job, access_project
+from annotator.audit.recording import record
 from annotator.exports.downloads import attachment, job_file
 from annotator.exports.forms import ExportForm
 from annotator.exports.tasks import Export, note_export, start_export
@@ -35,6 +36,7 @@ def export(request: Request, project_id: int) -> FileResponse:
         export.write(out)
         on_failure.pop_all()
     out.seek(0)
+    record(member.project, member.user, "export", f"Exported {export.name}.")
     return attachment(out, export.name, export.notes)
 
 
@@ -47,9 +49,9 @@ def export(request: Request, project_id: int) -> FileResponse:
 )
 @api_view(["POST"])
 def exports(request: Request, project_id: int) -> Response:
-    project = access_project(request, project_id, Role.MANAGER).project
-    form = ExportForm(project, request.data)
-    return Response(job_json(start_export(project, validated(form)["to"], form.selection())), 202)
+    member = access_project(request, project_id, Role.MANAGER)
+    form = ExportForm(member.project, request.data)
+    return Response(job_json(start_export(member, validated(form)["to"], form.selection())), 202)
 
 
 @describe("GET", "Download the file that a job made. It is kept for seven days.", reply=File)

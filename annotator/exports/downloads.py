@@ -5,6 +5,7 @@ from typing import IO
 
 from django.http import FileResponse, Http404
 
+from annotator.audit.recording import record
 from annotator.exports.tasks import note_export
 from annotator.formats.base import Notes
 from annotator.models import Author, Job
@@ -25,6 +26,7 @@ def job_file(member: Author, job: Job) -> FileResponse:
     if "download" not in job.result or not job.file:
         raise Http404
     note_export(member)
+    record(member.project, member.user, "export", f"Downloaded {job.result['download']}.")
     return attachment(job.file.open(), job.result["download"], Notes(job.result["notes"]))
 
 

@@ -10,6 +10,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.text import slugify
 
+from annotator.audit.recording import record
 from annotator.corpus.document import Document
 from annotator.corpus.errors import InputError
 from annotator.documents.reading import (
@@ -26,6 +27,7 @@ from annotator.jobs.running import Run, start_job
 from annotator.models import Author, Job, Project, StoredSet
 from annotator.wording import counted
 from annotator.work.independence import freeze
+from annotator.work.places import UNOPENED
 
 
 class Export:
@@ -48,10 +50,10 @@ class Export:
         # Other authors' work is counted without being read.
         chosen = [one for one in authors if selection.takes(str(one))]
         others = {one.pk for one in authors} - {one.pk for one in chosen}
-        sets = (StoredSet.objects.filter(author=pk).count() for pk in others)
+        sets = (StoredSet.objects.filter(~UNOPENED, author=pk).count() for pk in others)
         note(self.notes, OTHER_AUTHOR, sum(sets))
         stored = watch(read_documents(project, authors=chosen))
-        scheme, documents = selection.apply(project.scheme, stored, self.notes)
+        scheme, documents = selection.apply(project.scheme, stored, self.notes, self._to)
         written = write_stream(self._to, scheme, self._counted(documents), out)
         # Removing a layer deletes its answers, which only the later documents would then lack.
         now = Project.objects.get(pk=project.pk).scheme
@@ -75,9 +77,10 @@ def file_name(project: Project, suffix: str) -> str:
     return (slugify(project.name, allow_unicode=True) or "project") + suffix
 
 
-def start_export(project: Project, to: str, selection: Selection) -> Job:
+def start_export(member: Author, to: str, selection: Selection) -> Job:
     title = f"Export as {FORMATS[to].title}"
-    return start_job(project, title, export_file, "files", to=to, **asdict(selection))
+    record(member.project, member.user, "export", f"Started an export as {FORMATS[to].title}.")
+    return start_job(member.project, title, export_file, "files", to=to, **asdict(selection))
 
 
 def export_file(run: Run, to: str, authors: list[str] | str, **choices: Any) -> None:

@@ -1,7 +1,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
@@ -12,7 +12,7 @@ from annotator.exports.downloads import job_file
 from annotator.exports.forms import WRITABLE, ExportPageForm
 from annotator.exports.tasks import start_export
 from annotator.formats.selection import NO_SPLIT, SPLIT_CHOICES, STATES, choice_for
-from annotator.models import Project, Role
+from annotator.models import Project, Role, StoredSet
 from annotator.pages import project_page
 
 
@@ -21,7 +21,7 @@ def export(request: HttpRequest, project_id: int) -> HttpResponse:
     project = member.project
     form = ExportPageForm(project, request.POST or None)
     if form.is_valid():
-        return redirect("job", start_export(project, form.cleaned_data["to"], form.selection()).pk)
+        return redirect("job", start_export(member, form.cleaned_data["to"], form.selection()).pk)
     form.initial = {
         "to": "jsonl",
         "authors": [],
@@ -29,6 +29,7 @@ def export(request: HttpRequest, project_id: int) -> HttpResponse:
         "states": STATES,
         "splits": SPLIT_CHOICES,
     }
+    sets = StoredSet.objects.filter(author__project=project)
     return project_page(
         request,
         member,
@@ -38,8 +39,9 @@ def export(request: HttpRequest, project_id: int) -> HttpResponse:
         formats=sorted(WRITABLE.values(), key=lambda one: (one.name != "jsonl", one.title.lower())),
         joins_spans=any(one.joins in project.scheme.by_name for one in project.scheme.layers),
         states=STATES,
+        has_work_apart=sets.filter(Q(author__excluded=True) | ~Q(purpose="")).exists(),
         splits=_splits(project),
-        jobs=project.jobs.filter(params__has_key="to", queue="files").order_by("-pk")[:5],
+        jobs=project.jobs.filter(params__to__isnull=False, queue="files").order_by("-pk")[:5],
         **_authors(project),
     )
 

@@ -69,7 +69,9 @@ def imports(request: Request, project_id: int) -> Response:
     form = ApiUploadForm(body(request))
     fields = validated(form)
     file, name = store_upload(request.FILES.getlist("file"), fields["text"])
-    job = start_reading(project, file, name, form.options(), form.choices(), dry=fields["dry_run"])
+    job = start_reading(
+        project, file, name, form.options(), form.choices(), dry=fields["dry_run"], by=request.user
+    )
     return Response(job_json(job), 202)
 
 
@@ -122,6 +124,8 @@ def import_again(request: Request, job_id: int) -> Response:
         options, choices = asked_of(job)
         form = ImportForm({**asdict(options), **msgspec.to_builtins(choices), **body(request)})
         dry = validated(form)["dry_run"]
-        return Response(job_json(read_again(job, form.options(), form.choices(), dry=dry)), 202)
+        return Response(
+            job_json(read_again(job, form.options(), form.choices(), dry=dry, by=request.user)), 202
+        )
     except Gone as gone:
         raise Conflict(f"{gone}.") from None

@@ -26,17 +26,24 @@ from annotator.wording import counted
 
 
 def start_reading(
-    project: Project, file: str, name: str, options: ReadOptions, choices: Choices, *, dry: bool
+    project: Project,
+    file: str,
+    name: str,
+    options: ReadOptions,
+    choices: Choices,
+    *,
+    dry: bool,
+    by: Any,
 ) -> Job:
     title, function = (f"Read {name}", preview) if dry else (f"Import {name}", import_file)
     params = {"name": name, "options": asdict(options), "choices": msgspec.to_builtins(choices)}
-    return start_job(project, title, function, "files", file, **params)
+    return start_job(project, title, function, "files", file, by=by.pk, **params)
 
 
-def read_again(job: Job, options: ReadOptions, choices: Choices, *, dry: bool) -> Job:
+def read_again(job: Job, options: ReadOptions, choices: Choices, *, dry: bool, by: Any) -> Job:
     """Start a job on the upload that `job` holds. Raises Gone if it holds none."""
     with taken_upload(job) as (file, name):
-        return start_reading(job.project, file, name, options, choices, dry=dry)
+        return start_reading(job.project, file, name, options, choices, dry=dry, by=by)
 
 
 def asked_of(job: Job) -> tuple[ReadOptions, Choices]:

@@ -37,7 +37,9 @@ def upload(request: HttpRequest, project_id: int) -> HttpResponse:
         else:
             try:
                 file, name = store_upload(files, text)
-                job = start_reading(member.project, file, name, options, Choices(), dry=True)
+                job = start_reading(
+                    member.project, file, name, options, Choices(), dry=True, by=request.user
+                )
                 return redirect("job", job.pk)
             except InputError as error:
                 form.add_error(None, str(error))
@@ -67,7 +69,7 @@ def reread(request: HttpRequest, job_id: int) -> HttpResponse:
     earlier, choices = asked_of(job)
     try:
         options = replace(form.options(), author=earlier.author)
-        return redirect("job", read_again(job, options, choices, dry=True).pk)
+        return redirect("job", read_again(job, options, choices, dry=True, by=request.user).pk)
     except Gone:
         return _gone(request, job)
 
@@ -91,7 +93,7 @@ def confirm(request: HttpRequest, job_id: int) -> HttpResponse:
             targets = {row.author: row.target() for row in authors}
             choices = Choices(layers, targets, split if split in ("", *SPLITS) else None)
             survey.plan(project, choices)
-            return redirect("job", read_again(job, options, choices, dry=False).pk)
+            return redirect("job", read_again(job, options, choices, dry=False, by=request.user).pk)
         except Gone:
             return _gone(request, job)
         except InputError as error:

@@ -59,8 +59,8 @@ def scheme(request: Request, project_id: int) -> Response:
     options = _parsed(request, _NewScheme)
     given = scheme_in(body(request))
     if request.method == "PUT":
-        return _reply(replacement(project, given), options)
-    return _reply(Revision(project, extended(project.scheme, given)), options)
+        return _reply(request, replacement(project, given), options)
+    return _reply(request, Revision(project, extended(project.scheme, given)), options)
 
 
 @describe(
@@ -85,7 +85,7 @@ def action(request: Request, project_id: int, name: str) -> Response:
     part = None if asked.label is None else layer.label(asked.label)
     attribute = None if asked.attribute is None else layer.attribute(asked.attribute)
     new = revised(project.scheme, name, layer, part or attribute, asked.to)
-    return _reply(Revision(project, new), asked)
+    return _reply(request, Revision(project, new), asked)
 
 
 def _parsed(request: Request, model: type[Any]) -> Any:
@@ -95,14 +95,14 @@ def _parsed(request: Request, model: type[Any]) -> Any:
         raise InputError(str(error)) from None
 
 
-def _reply(revision: Revision, options: _Options) -> Response:
+def _reply(request: Request, revision: Revision, options: _Options) -> Response:
     project = revision.project
     changes = {"changes": [_effect_json(effect) for effect in revision.effects]}
     try:
         if options.version not in (None, project.scheme_version):
             raise Refused(f"the scheme is now at version {project.scheme_version}")
         if not options.dry_run:
-            revision.save()
+            revision.save(request.user)
     except Refused as error:
         return Response({"detail": str(error), **changes}, 409)
     return Response(_scheme_json(project) | changes)

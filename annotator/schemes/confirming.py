@@ -49,7 +49,7 @@ def confirmed(
         problem = "Someone has changed the scheme since you looked. This is what would happen now."
     elif (version or not ask) and not revision.refused:
         try:
-            revision.save()
+            revision.save(request.user)
         except InputError as error:
             problem = sentence(error)
         else:

@@ -1,11 +1,12 @@
 """Change a project's scheme without losing work: count first, then save. Pages and API share it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
+from annotator.audit.recording import record
 from annotator.corpus.adopting import replaced
 from annotator.corpus.authors import GOLD
 from annotator.corpus.changes import Change, changes_between
@@ -17,6 +18,7 @@ from annotator.jobs.running import make_way
 from annotator.models import Answer, Job, LoggedEdit, Project, StoredDocument, StoredSet
 from annotator.projects.actions import save_scheme
 from annotator.schemes.usage import Usage, count_usage
+from annotator.transactions import hold_project
 
 _IMPORTS = Q(function=f"{import_file.__module__}.{import_file.__name__}")
 _MODEL_RUNS = Q(queue="models")
@@ -42,8 +44,11 @@ class Revision:
     def __init__(self, project: Project, scheme: Scheme) -> None:
         self.project = project
         self.scheme = scheme
-        # Whatever is written from here on is looked at again by `save`.
-        self._last_edit = LoggedEdit.objects.aggregate(last=Max("pk", default=0))["last"]
+        # Whatever is written from here on is looked at again by `save`. An edit that is still
+        # being saved may have a lower id than one that is done, so those are waited for.
+        with transaction.atomic():
+            hold_project(project.pk)
+            self._last_edit = LoggedEdit.objects.aggregate(last=Max("pk", default=0))["last"]
         # An aggregation leaves no edits, but notes the time on gold's sets.
         gold = StoredSet.objects.filter(author__project=project, author__kind=GOLD)
         last = gold.aggregate(last=Max("edited_at", default=project.created_at))["last"]
@@ -59,7 +64,7 @@ class Revision:
     def refused(self) -> list[Effect]:
         return [effect for effect in self.effects if effect.refusal]
 
-    def save(self) -> None:
+    def save(self, by: Any) -> None:
         """Raises Refused, and changes nothing, if work or a running job stands in the way."""
         _check_allowed(self.effects)
         project, before = self.project, self.project.scheme
@@ -68,6 +73,7 @@ class Revision:
         guarded = [effect.change for effect in self._counted if effect.change.refusal]
         # Writers wait for this transaction, so it counts only what changed since the long count.
         with transaction.atomic():
+            hold_project(project.pk)
             self._check_jobs(bool(guarded))
             edited = LoggedEdit.objects.filter(pk__gt=self._last_edit).values("set__document")
             late = Q(pk__in=edited) | Q(pk__in=self._late_gold.values("document"))
@@ -78,6 +84,10 @@ class Revision:
                 raise Refused(error.cause) from None
             if gone := before.by_id.keys() - self.scheme.by_id.keys():
                 Answer.with_staged.filter(set__author__project=project, layer__in=gone).delete()
+            for change, _ in self.effects:
+                record(project, by, "scheme", f"{change.text}.")
+            for layer in sorted(before.by_id[pk].name for pk in gone):
+                record(project, by, "deletion", f"Deleted the layer {layer!r}.")
 
     def _effects(self, changes: Sequence[Change], rows: QuerySet[StoredDocument]) -> list[Effect]:
         usages: dict[Change, Usage] = {}

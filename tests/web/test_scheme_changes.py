@@ -190,7 +190,7 @@ def test_a_use_between_the_count_and_the_save_stops_a_removal(
     else:
         change("retire", "quality")
     with pytest.raises(Refused):
-        revision.save()
+        revision.save(None)
     assert "NNP" in Project.objects.get(pk=project).scheme.layer("pos").by_name
 
 
