@@ -46,9 +46,8 @@ def mark(member: Author, ids: Collection[int], purpose: str) -> int:
     if missing := set(ids).difference(rows.values_list("pk", flat=True)):
         raise InputError(f"the project has no document with the id {min(missing)}")
     rows = rows.exclude(purpose=purpose)
-    if purpose and (
-        bare := rows.exclude(pk__in=with_trusted_gold(project).filter(pk__in=ids)).first()
-    ):
+    usable = with_trusted_gold(project).filter(pk__in=ids)
+    if purpose and (bare := rows.exclude(pk__in=usable).first()):
         raise InputError(
             f"{bare.name!r} has no trusted gold: a curator must finish its gold, or confirm what "
             "a method made"

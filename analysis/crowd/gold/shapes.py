@@ -9,7 +9,7 @@ from analysis.crowd.gold.marking import MOST_AT_ONCE, draw, mark
 from annotator.corpus.errors import InputError
 from annotator.models import Author
 
-Id = Annotated[int, Meta(ge=1, lt=2**63)]
+Id = Annotated[int, Meta(ge=1, le=2**53)]
 
 
 class GoldFilters(Struct):
