@@ -8,14 +8,18 @@ import click
 
 from annotator.corpus.errors import InputError
 from spanwise import __version__
-from spanwise.cli import aggregate, agree, evaluate, files, site
+from spanwise.cli import aggregate, agree, evaluate, files, keeping, site
 
 
 @click.group(
     commands=[
         site.serve,
+        site.worker,
         site.user,
         site.token,
+        keeping.backup,
+        keeping.restore,
+        keeping.move,
         files.convert,
         agree.agree,
         aggregate.aggregate,
@@ -30,7 +34,7 @@ from spanwise.cli import aggregate, agree, evaluate, files, site
 @click.pass_context
 def spanwise(context: click.Context) -> None:
     """Label text as a team, pre-annotate it, and measure agreement."""
-    if context.invoked_subcommand != "serve":
+    if context.invoked_subcommand not in ("serve", "worker"):
         # A corpus is millions of objects without cycles, which the collector would keep searching.
         gc.set_threshold(200_000)
 

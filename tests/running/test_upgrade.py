@@ -5,38 +5,70 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from analysis import learners
 from tests.archiving import observed
+from tests.postgres import ON_POSTGRES, new_database, only_on_sqlite
 from tests.site import Site
 from tests.web.test_archives import cut_to
 
 RELEASED = Path(__file__).with_name("released")
 
 
-def restore(folder, version):
+def released_site(folder, version):
+    """A site whose SQLite database that version wrote. On PostgreSQL, it has been moved there."""
     (folder / "data").mkdir()
     with closing(sqlite3.connect(folder / "data" / "spanwise.sqlite3")) as database:
         database.executescript((RELEASED / f"{version}.sql").read_text(encoding="utf-8"))
+    site = Site(folder, database=new_database() if ON_POSTGRES else "")
+    if ON_POSTGRES:
+        site.run("move")
+    return site
 
 
-def test_a_site_of_version_0_2_holds_all_that_it_did(tmp_path):
-    restore(tmp_path, "0.2.0")
-    then = json.loads((RELEASED / "0.2.0.json").read_text(encoding="utf-8"))
-    with Site(tmp_path) as site:
-        now = observed(site.api("admin"), 1)
-        settings = site.api("admin").get("projects/1/suggestions/")
-    assert settings == {"learns": False, "blind_percent": 0, "uncertain_first": False}
-    for one in (then, now):
-        one["export"] = list(map(json.loads, one["export"]))
-        models = [learners.loads(bytes.fromhex(file)) for file in one["files"]]
-        one["files"] = [(model.layer, model.parameters, model.trained_on) for model in models]
-    assert cut_to(now, then) == then
+def comparable(seen):
+    models = [learners.loads(bytes.fromhex(file)) for file in seen["files"]]
+    files = [(model.layer, model.parameters, model.trained_on) for model in models]
+    return seen | {"export": list(map(json.loads, seen["export"])), "files": files}
+
+
+@pytest.mark.parametrize("version", ["0.2.0", "0.3.0"])
+def test_a_released_site_holds_all_that_it_did(tmp_path, version):
+    then = comparable(json.loads((RELEASED / f"{version}.json").read_text(encoding="utf-8")))
+    with released_site(tmp_path, version) as site:
+        admin = site.api("admin")
+        assert cut_to(comparable(observed(admin, 1)), then) == then
+        assert admin.get("projects/1/suggestions/")["learns"] is False
+        assert admin.get("projects/1/")["claim_minutes"] == 0
+
+
+@only_on_sqlite
+def test_an_upgrade_keeps_the_old_database_and_works_out_what_is_new(tmp_path):
+    site = released_site(tmp_path, "0.3.0")
+    everything = "SELECT * FROM annotator_answer, annotator_project"
+    before = rows(tmp_path / "data/spanwise.sqlite3", everything)
+    for _ in range(2):
+        site.run("token", "admin")
+    [backup] = (tmp_path / "data/backups").iterdir()
+    assert rows(backup, everything) == before
+
+    now = tmp_path / "data/spanwise.sqlite3"
+    assert rows(now, "SELECT name FROM annotator_storeddocument WHERE purpose='check'") == [("d5",)]
+    waited = "(julianday(finished_at) - julianday(opened_at)) * 86400"
+    timed = rows(now, f"SELECT active_seconds, {waited} FROM annotator_storedset WHERE {waited}")
+    assert timed
+    assert all(active == pytest.approx(whole, abs=0.002) for active, whole in timed)
+
+
+def rows(path, sql):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute(sql).fetchall()
 
 
 def test_a_site_of_version_0_1_exports_the_same_and_takes_edits(tmp_path):
-    restore(tmp_path, "0.1.0")
     exported = (RELEASED / "0.1.0.jsonl").read_bytes()
-    with Site(tmp_path) as site:
+    with released_site(tmp_path, "0.1.0") as site:
         admin, ann = site.api("admin"), site.api("ann")
         assert admin.call("GET", "projects/1/export/?to=jsonl") == exported
         assert ann.post("projects/1/next/")["name"] == "d2"

@@ -1,0 +1,1 @@
+"""Keeping a site's data: upgrades, backups, and the move to PostgreSQL."""
