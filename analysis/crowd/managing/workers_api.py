@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 from django.http import FileResponse
 from rest_framework.decorators import api_view
@@ -38,7 +38,7 @@ class WorkerJson(TypedDict):
     link: int
     given_id: str | None
     stage: Worker.Stage
-    outcome: Outcome | Literal[""]
+    outcome: Outcome | None
     excluded: bool
     reinstated: bool
     joined_at: datetime
@@ -56,7 +56,7 @@ class WorkerItem(TypedDict):
     number: int
     document: int
     name: str
-    purpose: Purpose | Literal[""]
+    purpose: Purpose | None
     state: ItemState
     score: float | None
     active_seconds: float
@@ -90,7 +90,7 @@ def _worker_json(one: Tally) -> WorkerJson:
         link=worker.link_id,
         given_id=worker.given_id,
         stage=Worker.Stage(worker.stage),
-        outcome=Outcome(worker.outcome) if worker.outcome else "",
+        outcome=Outcome(worker.outcome) if worker.outcome else None,
         excluded=worker.author.excluded,
         reinstated=worker.reinstated,
         joined_at=worker.joined_at,
@@ -110,7 +110,7 @@ def _item_json(item: Item) -> WorkerItem:
         number=item.number,
         document=item.set.document_id,
         name=item.set.document.name,
-        purpose=Purpose(item.set.purpose) if item.set.purpose else "",
+        purpose=Purpose(item.set.purpose) if item.set.purpose else None,
         state=item_state(item),
         score=item.score,
         active_seconds=item.set.active_seconds,
