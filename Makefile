@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/spanwise serve --demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: export SPANWISE_DATA := .venv/lint-data
 lint: .venv/installed-dev

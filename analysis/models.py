@@ -52,6 +52,25 @@ class Unlearned(models.Model):
         return str(self.project)
 
 
+class Shortlist(models.Model):
+    """The head of the adjudication queue, as it was last ranked."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    # 0 stands for all layers.
+    layer = models.PositiveIntegerField()
+    # By each document's id, worst first, the ids of the layers that waited.
+    documents = models.JSONField()
+    ranked_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "layer"], name="one_shortlist_a_layer")
+        ]
+
+    def __str__(self) -> str:
+        return f"the shortlist of layer {self.layer} in {self.project}"
+
+
 class Target(models.Model):
     """The agreement that a project aims at on a layer, where a manager has set it.
 

@@ -1,6 +1,5 @@
 """The tables. docs/architecture.md says why they have this shape."""
 
-import time
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -224,10 +223,18 @@ class Purpose(models.TextChoices):
     TIEBREAK = "tiebreak"
 
 
+class UnixTime(models.Func):
+    template = "CAST(EXTRACT(EPOCH FROM CLOCK_TIMESTAMP()) AS BIGINT)"
+    output_field = models.BigIntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return "CAST(STRFTIME(%s, 'now') AS INTEGER)", ["%s"]
+
+
 class DocumentRows(models.QuerySet[Any]):
     def update(self, **columns: Any) -> int:
         if columns.keys() & {"claims", "doubled", "disputed", "priority", "purpose"}:
-            columns["moved_at"] = int(time.time())
+            columns["moved_at"] = UnixTime()
         return super().update(**columns)
 
 

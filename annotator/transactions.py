@@ -1,8 +1,8 @@
 """Keep transactions apart on PostgreSQL. SQLite needs none of it, as it has one writer at a time.
 
 A transaction that writes to a project takes one of three holds on it, before it writes anything,
-and keeps that until it ends. It may then ask for a lesser hold, but never for a greater one.
-Projects never wait for each other.
+and keeps that until it ends. `hold_project` must not follow one of the others, or two such
+transactions would wait for each other. Projects never do.
 """
 
 from collections.abc import Iterator

@@ -4,6 +4,9 @@ import os
 import signal
 import socket
 import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 
 from django.db import connections
 from granian import Granian
@@ -11,6 +14,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from annotator.corpus.errors import InputError
+from annotator.jobs import JOB_QUEUES
 from annotator.jobs.worker import start_worker
 from spanwise.assets import collect
 
@@ -34,14 +38,15 @@ def free_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def run_site(address: str, port: int) -> None:
+def run_site(address: str, port: int, *, with_worker: bool) -> None:
+    cores = (os.cpu_count() or 1) - with_worker
     server = Granian(
         "spanwise.wsgi:application",
         address=address,
         port=port,
         interface=Interfaces.WSGI,
         # One core is left for this process's jobs. Each web process takes about 90 MB.
-        workers=min(max((os.cpu_count() or 1) - 1, 1), MAX_WEB_PROCESSES),
+        workers=min(max(cores, 1), MAX_WEB_PROCESSES),
         blocking_threads=THREADS_PER_PROCESS,
         websockets=False,
         respawn_failed_workers=True,
@@ -56,5 +61,17 @@ def run_site(address: str, port: int) -> None:
     # Once here, so that the web processes find it done.
     collect()
     connections.close_all()
-    start_worker()
+    if with_worker:
+        start_worker(JOB_QUEUES)
     server.serve()
+
+
+def run_worker(queues: Iterable[str]) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, signal.default_int_handler)
+    connections.close_all()
+    with suppress(KeyboardInterrupt):
+        start_worker(queues)
+        while True:
+            time.sleep(60)

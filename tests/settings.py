@@ -9,7 +9,9 @@ from tests.postgres import ON_POSTGRES, shared_cluster
 
 os.environ["SPANWISE_DATA"] = tempfile.mkdtemp(prefix="spanwise-tests-")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.pop("SPANWISE_URL", None)
+# With the last of these, every command that a test runs would compile the source again.
+for _name in ("SPANWISE_URL", "SPANWISE_SECRET_KEY", "PYTHONDONTWRITEBYTECODE"):
+    os.environ.pop(_name, None)
 atexit.register(shutil.rmtree, os.environ["SPANWISE_DATA"], ignore_errors=True)
 os.environ["DATABASE_URL"] = f"{shared_cluster()}/postgres" if ON_POSTGRES else ""
 

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+import weakref
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -48,16 +50,35 @@ class Site:
         self.stop()
 
     def start(self):
+        self.launch()
+        self.wait()
+
+    def launch(self):
+        self.process = self._spawn("serve", "--port", str(self.port), *self.options)
+
+    def wait(self):
+        wait_for(self._answers, "the site to answer")
+
+    @contextmanager
+    def worker(self, *options):
+        """A `spanwise worker` on this site's data, as a process."""
+        process = self._spawn("worker", *options)
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait(30)
+
+    def _spawn(self, *arguments):
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                [*self._command, "serve", "--port", str(self.port), *self.options],
+            return subprocess.Popen(
+                [*self._command, *arguments],
                 env=self._env,
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        wait_for(self._answers, "the site to answer")
 
     def stop(self):
         self.process.terminate()
@@ -93,10 +114,32 @@ class Site:
     def api(self, username):
         """The API as `username`, whose account is made on first use. `admin` administers."""
         if username not in self._apis:
-            admin = ["--admin"] if username == "admin" else []
-            self.run("user", username, "--password-stdin", *admin, input=PASSWORD)
-            self._apis[username] = Api(self, self.run("token", username).strip())
+            self._apis[username] = Api(self, self._ask_for("token", username))
         return self._apis[username]
+
+    def session(self, username):
+        """The `sessionid` cookie of a new sign-in."""
+        self.api(username)
+        return self._ask_for("session", username)
+
+    def _ask_for(self, wanted, username):
+        print(wanted, username, PASSWORD, file=self._accounts.stdin, flush=True)
+        answer = self._accounts.stdout.readline().strip()
+        assert answer, f"could not make a {wanted} for {username}"
+        return answer
+
+    @cached_property
+    def _accounts(self):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "tests.accounts"],
+            env=self._env,
+            cwd=Path(__file__).parents[1],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        weakref.finalize(self, process.communicate)
+        return process
 
     def project(self, documents=(), *, annotators=(), live=False, **fields):
         """A new project's id. `documents` are JSONL records, and `fields` as for POST projects/.

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.core.cache import cache
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Coalesce, Substr
+from django.utils import timezone
 
 from analysis.adjudication import holds, shapes
 from analysis.adjudication.cases import (
@@ -21,18 +22,21 @@ from analysis.adjudication.cases import (
 from analysis.adjudication.comparing import Comparison, Deciding
 from analysis.loading import load_answers
 from analysis.measures import study
+from analysis.models import Shortlist
 from annotator.corpus.authors import METHOD, by_method, is_method
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import gold_of, project_documents
 from annotator.documents.rows import visible_document
 from annotator.documents.views import OPENING_LENGTH
-from annotator.models import Answer, Author, Project, StoredSet
+from annotator.models import Answer, Author, Project, StoredDocument, StoredSet
 from annotator.rest import Busy
 from annotator.work.independence import freeze
+from annotator.work.places import OPEN, TAKES_A_PLACE, people_needed
+from annotator.work.queue import open_claims
 from annotator.work.sending_back import still_out
 
-# Going to the next document uses the head of the last ranking, for this many seconds.
-SHORTLIST, SHORTLIST_SECONDS = 500, 300
+# Going to the next document uses the head of the last ranking, for so long.
+SHORTLIST, SHORTLIST_LASTS = 500, timedelta(minutes=5)
 
 
 class Ranked(NamedTuple):
@@ -51,8 +55,11 @@ def finished_gold(project: Project, layers: Sequence[Layer]) -> QuerySet[Answer]
 
 
 def _open_claims(project: Project) -> QuerySet[StoredSet]:
-    members = Author.objects.filter(project=project, kind="person").exclude(role="")
-    return StoredSet.objects.filter(author__in=members, finished=False, skipped=False)
+    return StoredSet.objects.filter(TAKES_A_PLACE, OPEN, author__project=project)
+
+
+def _people_needed(documents: QuerySet[StoredDocument], project: Project) -> dict[int, int]:
+    return dict(documents.values_list("pk", people_needed(project)))
 
 
 class Queue:
@@ -63,9 +70,7 @@ class Queue:
         # Without the spans that come only because the layer joins them.
         self._chosen = [one for one in self.layers if layer in ("", one.name)]
         self._gold = gold_of(project)
-        # An id may be given out again once its project has been deleted.
-        scope = project.scheme.layer(layer).id if layer else 0
-        self._key = f"adjudication/{project.pk}/{project.created_at.timestamp()}/{scope}"
+        self._scope = {"project": project, "layer": project.scheme.layer(layer).id if layer else 0}
 
     def rank(self) -> list[Ranked]:
         """By the share of comparisons that differ, over the layers, and then by their number."""
@@ -91,7 +96,7 @@ class Queue:
         for layer in self._chosen:
             for pk in np.intersect1d(head, found[layer.name].documents).tolist():
                 shortlist[pk].append(layer.id)
-        cache.set(self._key, shortlist, SHORTLIST_SECONDS)
+        Shortlist.objects.update_or_create({"documents": shortlist}, **self._scope)
         return ranked
 
     def agreed(self, ranked: list[Ranked]) -> list[int]:
@@ -108,10 +113,11 @@ class Queue:
             *_open_claims(self._project).values_list("document", flat=True),
             *self._set_aside(),
         }
+        needed = _people_needed(project_documents(self._project), self._project)
         return [
             document
             for document, disagreement, people in ranked
-            if not disagreement and people >= self._project.overlap and document not in left
+            if not disagreement and people >= needed[document] and document not in left
         ]
 
     def _sent_back(self) -> set[int]:
@@ -128,7 +134,7 @@ class Queue:
         """The worst document that is free, kept for the member and merged."""
         taken = holds.held(self._gold).exclude(held_by=member)
         # To see others' answers there would take the member's own out of agreement.
-        own = _open_claims(self._project).filter(author=member)
+        own = open_claims(member.pk)
         passed = self._set_aside().union(
             taken.values_list("document", flat=True), own.values_list("document", flat=True)
         )
@@ -145,8 +151,9 @@ class Queue:
         return None
 
     def _candidates(self, afresh: bool) -> Iterator[int]:
-        # Each document of the shortlist has the ids of the layers that waited.
-        shortlist = {} if afresh else cache.get(self._key, {})
+        recent = Shortlist.objects.filter(ranked_at__gt=timezone.now() - SHORTLIST_LASTS)
+        kept = None if afresh else recent.filter(**self._scope).first()
+        shortlist = {int(pk): layers for pk, layers in kept.documents.items()} if kept else {}
         finished = self._decided_answers().filter(set__document__in=shortlist)
         done = set(finished.values_list("set__document", "layer"))
         for pk, layers in shortlist.items():
@@ -164,6 +171,7 @@ class Queue:
         stored = {one.document_id: one for one in sets.only("document", "rejected", "skipped")}
         claims = _open_claims(project).filter(document__in=ids)
         working = Counter(claims.values_list("document", flat=True))
+        needed = _people_needed(project_documents(project).filter(pk__in=ids), project)
         holders, sent_back = holds.holders(self._gold, ids), self._sent_back()
         rows = []
         for pk, disagreement, people in (one for one in ranked if one.document in documents):
@@ -186,7 +194,7 @@ class Queue:
                     differences=len(differences),
                     decided=sum(map(deciding.is_decided, differences)),
                     people=people,
-                    to_finish=max(project.overlap - people, working[pk]),
+                    to_finish=max(needed[pk] - people, working[pk]),
                     unsure=any(map(is_method, deciders - {by_method(UNANIMOUS)})),
                     sent_back=pk in sent_back,
                     skipped=pk in stored and stored[pk].skipped,

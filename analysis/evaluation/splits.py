@@ -15,6 +15,7 @@ from annotator.corpus.document import SPLITS
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors, project_documents
 from annotator.models import Project
+from annotator.transactions import hold_places
 
 _UPDATED_AT_ONCE = 500
 
@@ -55,6 +56,7 @@ class SplitSize(Struct):
 
 class Plan:
     def __init__(self, project: Project, dev: int, test: int, layer: Layer | None) -> None:
+        self._project = project
         self._documents = project_documents(project)
         rows = list(self._documents.values_list("pk", "text_hash", "split"))
         # A copy follows its text. Of a text in two splits, it takes the one more held out.
@@ -74,6 +76,7 @@ class Plan:
 
     @transaction.atomic
     def apply(self) -> None:
+        hold_places(self._project.pk)
         for split, ids in self._joining.items():
             for first in range(0, len(ids), _UPDATED_AT_ONCE):
                 some = ids[first : first + _UPDATED_AT_ONCE]

@@ -6,6 +6,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import JSONField, Model
 
+from annotator.transactions import on_postgres
+
 
 def insert_rows(table: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row has numbers, text, bytes or JSON by column name. Other columns get their default."""
@@ -23,7 +25,13 @@ def insert_rows(table: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
             columns.append([row.get(name, default) for row in rows])
     quoted = connection.ops.quote_name
     names = ", ".join(quoted(str(field.column)) for field in fields)
-    places = ", ".join(["%s"] * len(fields))
+    target = f"{quoted(table._meta.db_table)} ({names})"
+    values = list(zip(*columns, strict=True))
     with connection.cursor() as cursor:
-        sql = f"INSERT INTO {quoted(table._meta.db_table)} ({names}) VALUES ({places})"
-        cursor.executemany(sql, list(zip(*columns, strict=True)))
+        if not on_postgres():
+            places = ", ".join(["%s"] * len(fields))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({places})", values)
+        elif values:
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in values:
+                    copy.write_row(row)

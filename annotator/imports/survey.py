@@ -92,8 +92,9 @@ def survey_upload(
 ) -> Survey:
     """`take` is given each document, with the split that its file or folder is named for."""
     splits: Counter[str] = Counter()
+    upload = run.resources.enter_context(run.job.file.storage.open(str(run.job.file)))
     with run.progress("Checking the file") as advance:
-        reading = Reading(Path(run.job.file.path), options, name, advance)
+        reading = Reading(Path(str(upload.name)), options, name, advance)
         for entry in reading.entries():
             matching.add(entry, FORMATS[reading.format])
             if split := "" if entry.document.split else _named_split(entry):

@@ -14,7 +14,9 @@ from django.utils.module_loading import import_string
 from django_tasks import task
 
 from annotator.corpus.errors import InputError
+from annotator.jobs.statistics import refresh_statistics
 from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+from annotator.transactions import hold_places, hold_project, share_project
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -73,10 +75,20 @@ class Run:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """A transaction that happens only if the job is still ours."""
+        """A transaction that happens only if the job is still ours. It holds the project."""
         with transaction.atomic():
+            hold_project(self.project.pk)
             self.update()
             yield
+
+    @contextmanager
+    def staging(self) -> Iterator[None]:
+        """As `transaction`, for adding rows that nobody sees yet, so people's work goes on."""
+        with transaction.atomic():
+            share_project(self.project.pk)
+            self.update()
+            yield
+        refresh_statistics()
 
     def finish(self, summary: str, notes: Mapping[str, int], **result: Any) -> None:
         """Mark the job done, which publishes every row that it has staged."""
@@ -95,6 +107,8 @@ def start_job(
 ) -> Job:
     """Have a worker call `function(run, **params)`, which must end with `run.finish`."""
     with transaction.atomic():
+        # So a project's jobs appear in the order of their ids.
+        hold_places(project.pk)
         job = Job.objects.create(
             project=project,
             title=title,
@@ -103,6 +117,7 @@ def start_job(
             queue=queue,
             file=file,
             background=background,
+            lease_until=timezone.now() + LEASE,
         )
         _enqueue(job)
     return job
@@ -110,12 +125,21 @@ def start_job(
 
 @task(queue_name="files")
 def run_job(job_id: int) -> None:
-    claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + LEASE
-    )
-    if not claimed:
+    """However many workers there are, a project's jobs in one queue run one by one, in order."""
+    if (job := Job.objects.filter(pk=job_id).first()) is None:
         return
-    run = Run(Job.objects.select_related("project").get(pk=job_id))
+    line = Job.objects.filter(project=job.project_id, queue=job.queue, background=job.background)
+    line = line.filter(state__in=Job.ACTIVE).order_by("pk")
+    if line.first() == job and line.filter(pk=job_id, state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + LEASE
+    ):
+        _attempt(Run(Job.objects.select_related("project").get(pk=job_id)))
+    # Another worker may have found that it was not that one's turn yet.
+    if (following := line.first()) and following.state == Job.State.QUEUED:
+        _enqueue(following)
+
+
+def _attempt(run: Run) -> None:
     abandoned = run.project.jobs.filter(state__in=Job.ABANDONED)
     Run.under_way.add(run)
     try:
@@ -149,15 +173,18 @@ def discard_abandoned() -> None:
 
 
 def recover_jobs() -> None:
-    """Queue again the jobs whose worker has died, unless they keep killing it."""
-    expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
+    """Queue again the jobs whose worker has died, unless they keep killing it.
+
+    That includes a job that is still queued, since a worker may have died as it took its task.
+    """
+    expired = Job.objects.filter(state__in=Job.ACTIVE, lease_until__lt=timezone.now())
     for job in expired:
         row = expired.filter(pk=job.pk, attempt=job.attempt)
         with transaction.atomic():
             if job.attempt >= MAX_ATTEMPTS:
                 error = f"The worker stopped during each of {MAX_ATTEMPTS} attempts."
                 row.update(state=Job.State.FAILED, error=error)
-            elif row.update(state=Job.State.QUEUED):
+            elif row.update(state=Job.State.QUEUED, lease_until=timezone.now() + LEASE):
                 _enqueue(job)
 
 
@@ -179,8 +206,12 @@ def _discard(jobs: QuerySet[Job]) -> None:
     """Delete what `jobs` staged, a little at a time, so that people's saves go on."""
     for table in (Answer, StoredSet, StoredDocument, Author):
         staged = table.with_staged.filter(job__in=jobs)
-        while ids := list(staged.values_list("pk", flat=True)[:500]):
-            staged.filter(pk__in=ids).only("pk").delete()
+        while found := dict(staged.values_list("pk", "job__project")[:500]):
+            project_id = min(found.values())
+            with transaction.atomic():
+                # Another worker may be at the same rows.
+                hold_places(project_id)
+                staged.filter(pk__in=found, job__project=project_id).only("pk").delete()
     tokenized = StoredDocument.with_staged.filter(tokens_job__in=jobs)
     if tokenized.exists():
         tokenized.update(tokens=None, sentences=None, forms=None, tokens_job=None)

@@ -2,15 +2,15 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from threading import Thread
 
-from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, close_old_connections, connection
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django_tasks_db.management.commands.db_worker import Worker
+from django_tasks_db.models import DBTaskResult
 
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
@@ -22,11 +22,13 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
 REST_SECONDS = 5
 KEEP_FILES = timedelta(days=7)
+# A task only calls for its job, which holds the outcome. One that still waits gets a new task.
+KEEP_TASKS = timedelta(hours=1)
 
 
-def start_worker() -> None:
+def start_worker(queues: Iterable[str]) -> None:
     """Work in the background until the process ends. A job cut short then is run again."""
-    for queue in settings.JOB_QUEUES:
+    for queue in dict.fromkeys(queues):
         worker = Worker(
             queue_names=[queue],
             excluded_queue_names=[],
@@ -49,6 +51,7 @@ def renew_leases() -> None:
 
 
 def keep_house() -> None:
+    """Every worker does this, so each step has to be safe beside itself."""
     recover_jobs()
     discard_abandoned()
     expire_members_claims()
@@ -56,13 +59,19 @@ def keep_house() -> None:
     now = timezone.now()
     old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)
     for job in old.exclude(file=""):
-        job.file.delete()
+        job.file.delete(save=False)
+        old.filter(pk=job.pk).update(file="")
+    DBTaskResult.objects.filter(enqueued_at__lt=now - KEEP_TASKS).delete()
 
 
 def _forever(step: Callable[[], None]) -> None:
     while True:
         try:
+            close_old_connections()
             step()
+        except OperationalError as error:
+            logger.error("The worker cannot use the database, and will try again: %s", error)
+            connection.close()
         except Exception:
             logger.exception("The worker hit an error, and will carry on")
             connection.close()

@@ -8,6 +8,7 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Scheme
 from annotator.models import Author, PastScheme, Project, Role, User
 from annotator.people.actions import add_member
+from annotator.transactions import hold_project
 
 
 @transaction.atomic
@@ -23,6 +24,7 @@ def create_project(project: Project, scheme: Scheme, manager: User | None) -> Pr
 @transaction.atomic
 def save_scheme(project: Project, scheme: Scheme) -> None:
     """Replace the scheme that `project` was loaded with, unless someone else already has."""
+    hold_project(project.pk)
     scheme_json = msgspec.json.encode(scheme.numbered()).decode()
     unchanged = Project.objects.filter(pk=project.pk, scheme_version=project.scheme_version)
     if not unchanged.update(scheme_json=scheme_json, scheme_version=project.scheme_version + 1):

@@ -7,7 +7,6 @@ from uuid import uuid4
 
 import msgspec
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from annotator.corpus.document import AnnotationSet, Document, text_hash
@@ -24,6 +23,7 @@ from annotator.models import Answer, Job, LoggedEdit, StoredDocument, StoredSet
 from annotator.rest import Busy
 from annotator.tokens.carrying import Carried
 from annotator.tokens.rejections import carried_rejections, model_digest
+from annotator.transactions import hold_project
 from annotator.work.history import RETOKENIZED
 from annotator.work.locking import Stale
 
@@ -159,12 +159,7 @@ def commit(
     document_id: int, change: Change, tokens_version: int | None, state: str, user_id: int | None
 ) -> dict[str, Any]:
     """Make the change, if it still does what the preview with this `state` said."""
-    # Saves hold their set before the document, so this does too. Holding the document stops new
-    # sets, and the second pass takes any that came in between.
-    sets = StoredSet.with_staged.filter(document=document_id)
-    sets.update(revision=F("revision"))
-    StoredDocument.with_staged.filter(pk=document_id).update(claims=F("claims"))
-    sets.update(revision=F("revision"))
+    hold_project(StoredDocument.objects.values_list("project", flat=True).get(pk=document_id))
     plan = Plan(document_id, change, tokens_version)
     if plan.preview["state"] != state:
         raise Stale("The document or the work on it has changed since the preview. Look again.")

@@ -23,7 +23,8 @@ from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.inserting import insert_rows
 from annotator.documents.reading import gold_of, id_chunks, project_documents
 from annotator.documents.rows import TEXT_COLUMNS, from_columns
-from annotator.models import Answer, Author, Job, LoggedEdit, Project, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Job, LoggedEdit, Project, StoredSet
+from annotator.transactions import hold_project
 from annotator.work.gold import reinstate
 
 # The first two were written. The others were left: a curator or an import has decided the answer
@@ -125,10 +126,13 @@ def store_aggregates(
     return outcomes
 
 
-def withdraw_aggregates(project: Project, layers: Sequence[Layer]) -> Counter[str]:
+def withdraw_aggregates(
+    project: Project, layers: Sequence[Layer], only: Collection[int] | None = None
+) -> Counter[str]:
     """Delete what methods decided in these layers, and in those that join their spans.
 
-    Counts the answers "withdrawn", and those "kept" under a curator's or an import's work.
+    Counts the answers "withdrawn", and those "kept" under a curator's or an import's work. `only`
+    names a few documents to do it on.
     """
     scheme, gold = project.scheme, gold_of(project)
     group = {one.id: one for layer in layers for one in (layer, *scheme.joining(layer))}
@@ -136,6 +140,7 @@ def withdraw_aggregates(project: Project, layers: Sequence[Layer]) -> Counter[st
         set__author=gold, layer__in=group, decided_by__startswith=METHOD
     )
     documents = project_documents(project).filter(pk__in=aggregated.values("set__document"))
+    documents = documents if only is None else documents.filter(pk__in=only)
     counts = Counter(withdrawn=0, kept=0)
     for chunk in id_chunks(documents, weighed=False):
         with transaction.atomic():
@@ -245,11 +250,8 @@ def _obstacle(now: _Gold, is_retokenized: bool) -> Outcome | None:
 
 def _hold(gold: Author, project: Project, document_ids: Collection[int]) -> dict[int, _Gold]:
     """Keep other writers from gold on these documents, and read it."""
-    # In the order of tokens.changing.commit, and for its reasons.
+    hold_project(project.pk)
     sets = StoredSet.with_staged.filter(author=gold, document__in=document_ids)
-    sets.update(revision=F("revision"))
-    StoredDocument.with_staged.filter(pk__in=document_ids).update(claims=F("claims"))
-    sets.update(revision=F("revision"))
     if not Project.objects.filter(pk=project.pk, scheme_version=project.scheme_version).exists():
         raise InputError("the scheme has changed in the meantime: try again")
     held, by_set = {}, {}

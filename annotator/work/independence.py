@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from annotator.corpus.scheme import Scheme
 from annotator.models import Answer, Author, Sighting, StoredSet
 from annotator.prepared import Prepared
+from annotator.transactions import hold_places
 
 
 def freeze(sets: QuerySet[StoredSet]) -> None:
@@ -21,6 +22,7 @@ def freeze(sets: QuerySet[StoredSet]) -> None:
 def note_sightings(member: Author, document_ids: Collection[int], layers: Collection[int]) -> None:
     """The member is about to see other answers for these layers of these documents."""
     with transaction.atomic():
+        hold_places(member.project_id)
         Sighting.objects.bulk_create(
             (
                 Sighting(document_id=pk, author=member, layer=one)

@@ -16,6 +16,7 @@ from annotator.documents.rows import comments_from
 from annotator.models import Answer, Author, Job, StoredDocument, StoredSet
 from annotator.prepared import Prepared, PreparedUpdate, write_row
 from annotator.rest import Busy
+from annotator.transactions import hold_places, share_project
 from annotator.work.suggesting import current_suggesters
 
 
@@ -35,12 +36,16 @@ def _own(document_id: int, author_id: int) -> QuerySet[StoredSet]:
     return StoredSet.with_staged.filter(document=document_id, author=author_id)
 
 
+def _unexpired(document_id: int, author_id: int) -> QuerySet[StoredSet]:
+    return _own(document_id, author_id).filter(expired=False)
+
+
 def _document(document_id: int) -> QuerySet[StoredDocument]:
     return StoredDocument.with_staged.filter(pk=document_id)
 
 
 _hold_set = PreparedUpdate(_own, revision=F("revision"))
-_hold_document = PreparedUpdate(_document, claims=F("claims"))
+_hold_unexpired = PreparedUpdate(_unexpired, revision=F("revision"))
 _add_place = PreparedUpdate(_document, claims=F("claims") + 1)
 
 
@@ -62,26 +67,46 @@ def locked_set(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
     Their tokens and scheme may have changed while this request waited for the lock.
     """
     with transaction.atomic():
-        stored = _lock(row, author)
-        [now] = _versions(row.pk)
-        if now.splices != row.splices:
-            row.refresh_from_db(fields=["tokens", "sentences", "forms", "splices"])
-        if now.scheme_version != author.project.scheme_version:
-            author.project.refresh_from_db()
+        hold_places(author.project_id)
+        is_there = _hold_set(row.pk, author.pk)
+        _catch_up(row, author)
+        yield _held(row, author) if is_there else _begun(row, author)
+
+
+@contextmanager
+def set_to_edit(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
+    """As `locked_set`, but it waits for nobody else's work unless the set needs a place."""
+    with transaction.atomic():
+        share_project(author.project_id)
+        if _hold_unexpired(row.pk, author.pk):
+            _catch_up(row, author)
+            yield _held(row, author)
+            return
+    with locked_set(row, author) as stored:
         yield stored
 
 
-def _lock(row: StoredDocument, author: Author) -> StoredSet:
-    if _hold_set(row.pk, author.pk):
-        [stored] = _set(row.pk, author.pk)
-        if stored.job_state in Job.UNPUBLISHED:
-            raise Busy
-        # They have begun, so suggestions that come later are not for them.
-        stored.shown = stored.shown or []
-        return cast(StoredSet, stored)
+def _catch_up(row: StoredDocument, author: Author) -> None:
+    [now] = _versions(row.pk)
+    if now.splices != row.splices:
+        row.refresh_from_db(fields=["tokens", "sentences", "forms", "splices"])
+    if now.scheme_version != author.project.scheme_version:
+        author.project.refresh_from_db()
+
+
+def _held(row: StoredDocument, author: Author) -> StoredSet:
+    [stored] = _set(row.pk, author.pk)
+    if stored.job_state in Job.UNPUBLISHED:
+        raise Busy
+    # They have begun, so suggestions that come later are not for them.
+    stored.shown = stored.shown or []
+    return cast(StoredSet, stored)
+
+
+def _begun(row: StoredDocument, author: Author) -> StoredSet:
     # A curator or manager has opened the document directly, not through the queue.
-    # Gold takes no place on it, but must also wait for a change to its tokens.
-    (_add_place if author.takes_places else _hold_document)(row.pk)
+    if author.takes_places:
+        _add_place(row.pk)
     shown = current_suggesters(author.project, row)
     return write_row(StoredSet(document=row, author=author, opened_at=timezone.now(), shown=shown))
 

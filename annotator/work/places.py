@@ -8,7 +8,7 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery
@@ -16,12 +16,13 @@ from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from annotator.corpus.document import FOR_GOLD
-from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet, UnixTime
 from annotator.prepared import Prepared, PreparedUpdate
 from annotator.rest import Conflict
 from annotator.signals import places_changed
 from annotator.transactions import hold_places
 
+Item = TypeVar("Item")
 ROWS_AT_ONCE = 500
 # SQLite's writers do not queue: they retry, and get in only while the lock is free.
 PAUSE_SECONDS = 0.02
@@ -60,7 +61,7 @@ def _with_room(document_id: int, overlap: int) -> QuerySet[StoredDocument]:
     return StoredDocument.with_staged.filter(pk=document_id, filled__lt=overlap)
 
 
-_take_place = PreparedUpdate(_with_room, claims=F("claims") + 1)
+_take_place = PreparedUpdate(_with_room, claims=F("claims") + 1, moved_at=UnixTime())
 
 
 def hold_author(person: Author) -> bool:
@@ -145,12 +146,14 @@ def let_go(person: Author) -> None:
     release(unfinished)
 
 
-def in_turns(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+def in_turns(
+    items: Sequence[Item], size: int = ROWS_AT_ONCE, *, pause: bool = True
+) -> Iterator[Sequence[Item]]:
     """As many at a time as one short transaction should write, with a pause for others' saves."""
-    for first in range(0, len(ids), ROWS_AT_ONCE):
-        if first and not transaction.get_connection().in_atomic_block:
+    for first in range(0, len(items), size):
+        if first and pause and not transaction.get_connection().in_atomic_block:
             time.sleep(PAUSE_SECONDS)
-        yield ids[first : first + ROWS_AT_ONCE]
+        yield items[first : first + size]
 
 
 def expire(people: QuerySet[Author], minutes: float) -> None:
@@ -181,8 +184,8 @@ def set_excluded(person: Author, excluded: bool) -> None:
     if excluded:
         let_go(person)
     documents = StoredDocument.objects.filter(pk__in=own.values("document"))
-    places_changed.send(None, project=person.project, documents=documents)
     recount_claims(documents)
+    places_changed.send(None, project=person.project, documents=documents)
 
 
 def draw_lots(project: Project, importing: Job | None = None) -> None:

@@ -17,7 +17,7 @@ from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, LoggedEdit, PastScheme, StoredDocument, StoredSet
 from annotator.prepared import Prepared, write_row
 from annotator.work.gold import decider
-from annotator.work.locking import locked_set, stored_answers, unpacked
+from annotator.work.locking import set_to_edit, stored_answers, unpacked
 from annotator.work.places import take_back
 from annotator.work.timing import TIMES, count_time
 
@@ -31,7 +31,7 @@ def save_edits(
     row: StoredDocument, author: Author, edits: list[Edit], user_id: int | None, refusal: str = ""
 ) -> StoredSet:
     """Apply all of `edits` that are new, or none of them. With a `refusal`, none may be new."""
-    with locked_set(row, author) as stored:
+    with set_to_edit(row, author) as stored:
         seen = _seen(stored, [edit.key for edit in edits])
         new: dict[str, Edit] = {}
         for edit in edits:

@@ -10,6 +10,7 @@ from annotator.corpus.errors import InputError
 from annotator.models import Author, SendBack, StoredDocument, StoredSet
 from annotator.prepared import Prepared
 from annotator.rest import Conflict
+from annotator.transactions import hold_places
 from annotator.work.independence import note_sightings
 
 
@@ -49,6 +50,7 @@ def send_back(sender: Author, row: StoredDocument, author: Author, comment: str)
             f"{author} is not a member with an account, so nobody would receive it. "
             "Correct gold instead"
         )
+    hold_places(author.project_id)
     # The update holds the set, so no edit comes between this check and the frozen copy.
     finished = StoredSet.objects.filter(document=row, author=author, finished=True)
     is_finished = finished.update(revision=F("revision"))

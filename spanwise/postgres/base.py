@@ -38,6 +38,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         for name, sql in base.DatabaseWrapper.operators.items()
     }
 
+    def init_connection_state(self) -> None:
+        super().init_connection_state()
+        # A process that has frozen must let go of what it holds. Compiling a query takes longer
+        # than running any of ours.
+        self.connection.execute("SET idle_in_transaction_session_timeout = '60s'; SET jit = off")
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         register_escaping(connection.adapters)

@@ -11,7 +11,8 @@ from tests.site import PASSWORD, Site
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        names = ("chromium", "chromium-browser", "google-chrome")
+        # The first has no window to draw, which makes each page quicker to open.
+        names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
         path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
         if not Path(path).exists():
             give_up = pytest.fail if os.environ.get("SPANWISE_REQUIRE_BROWSER") else pytest.skip
@@ -64,10 +65,12 @@ def sign_in(page, username, password=PASSWORD):
 
 @pytest.fixture
 def open_as(site, new_page):
-    """Opens a page signed in as a user. Options are those of Playwright's new_context."""
+    """Opens a blank page, signed in as a user. Options are those of Playwright's new_context."""
 
     def open_signed_in(username, **options):
-        site.api(username)
-        return sign_in(new_page(site.url, **options), username)
+        page = new_page(site.url, **options)
+        cookie = {"name": "sessionid", "value": site.session(username), "url": site.url}
+        page.context.add_cookies([cookie])
+        return page
 
     return open_signed_in

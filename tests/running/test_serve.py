@@ -140,7 +140,10 @@ def test_the_demo_has_something_on_every_page_and_is_added_once(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
-def test_ctrl_c_or_closing_the_terminal_stops_every_process(tmp_path, name):
+def test_ctrl_c_or_closing_the_terminal_stops_every_process(tmp_path, request, name):
+    # Tests that run under nohup would pass that on.
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, before))
     with Site(tmp_path) as site:
         children = psutil.Process(site.process.pid).children()
         site.process.send_signal(signal.Signals[name])

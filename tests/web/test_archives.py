@@ -10,16 +10,33 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
+from analysis.crowd.models import Item, Link, Worker
 from analysis.models import StoredRule
+from analysis.supervising.models import DoneComment
 from annotator.archives import layout, restoring, writing
 from annotator.documents import reading
 from annotator.jobs.running import recover_jobs
-from annotator.models import Job, LoggedEdit, Project, Sighting, StoredDocument, User
+from annotator.models import (
+    Author,
+    Guidelines,
+    Job,
+    LoggedEdit,
+    Project,
+    Round,
+    Sighting,
+    StoredDocument,
+    StoredSet,
+    User,
+)
 from tests.archiving import EVERYONE, edit, lived_in_project, make_archive, observed, send_archive
 from tests.site import Api
 from tests.web.conftest import LAYERS, Person, run_jobs, span, upload
 
 RELEASED = Path(__file__).parents[1] / "running" / "released"
+SECRETS = {
+    name: f"private-{name}"
+    for name in ("token", "code", "given_id", "secret", "resume_secret", "answer")
+}
 AS_THEMSELVES = [("people", name) for name in EVERYONE]
 
 
@@ -41,7 +58,59 @@ def api(admin, ana, ben, cleo):
 
 @pytest.fixture
 def source(api):
-    return lived_in_project(api.get)
+    project = lived_in_project(api.get)
+    share_out(project)
+    return project
+
+
+def share_out(pk):
+    """Give the project rounds, assignments and a crowd."""
+    now, settings = timezone.now(), {"doubled_percent": 25, "tiebreaks": True, "claim_minutes": 90}
+    Project.objects.filter(pk=pk).update(**settings)
+    guidelines = Guidelines.objects.filter(project=pk).latest("pk")
+    Round.objects.create(
+        project_id=pk,
+        name="Pilot",
+        guidelines=guidelines,
+        holds_pool=True,
+        started_at=now,
+        closed_at=now,
+    )
+    documents = {one.name: one for one in StoredDocument.objects.filter(project=pk)}
+    StoredDocument.objects.filter(project=pk, name="d1").update(doubled=True, disputed=True)
+    sets = StoredSet.objects.filter(document__project=pk)
+    sets.filter(author__name="ana", document__name="d2").update(assigned=True, resumed_at=now)
+    sets.filter(author__name="ana", document__name="d1").update(active_seconds=12.5)
+    DoneComment.objects.create(set=sets.get(author__name="ana", document__name="d1"), digest="0")
+    link = Link.objects.create(
+        project_id=pk,
+        name="Study",
+        token=SECRETS["token"],
+        closes_at=now,
+        consent="Agree?",
+        instructions="Read.",
+        questions=[{"text": "Age?", "choices": ["Young", "Old"]}],
+        suggestions=True,
+        endings={"completed": {"code": SECRETS["code"], "address": ""}},
+        reward=2.5,
+    )
+    author = Author.objects.create(
+        project_id=pk, kind="person", name="worker k3f9q2", is_worker=True, excluded=True
+    )
+    worker = Worker.objects.create(
+        author=author,
+        link=link,
+        project_id=pk,
+        **{name: SECRETS[name] for name in ("given_id", "secret", "resume_secret")},
+        answers={"Age?": SECRETS["answer"]},
+        stage="ended",
+        outcome="stopped",
+        reinstated=True,
+        consented_at=now,
+        ended_at=now,
+    )
+    check = sets.create(document=documents["d4"], author=author, purpose="check", expired=True)
+    Item.objects.create(set=check, worker=worker, number=1, score=0.5, late=True, tokens_version=1)
 
 
 @pytest.fixture
@@ -96,11 +165,14 @@ def test_a_copy_looks_the_same_and_archives_to_the_same_bytes(api, source, monke
 
 # What an archive does with each column. `test_every_column_is_...` compares those that are EQUAL.
 EQUAL = {
-    "Project": "name description overlap created_at learns blind_percent uncertain_first",
+    "Project": "name description overlap created_at learns blind_percent uncertain_first "
+    "doubled_percent tiebreaks pool claim_minutes",
     "Guidelines": "text created_at",
-    "Author": "kind name user role suggesting",
-    "StoredDocument": "name split claims text_hash text tokens sentences forms meta extras splices",
-    "StoredSet": "finished skipped revision comments opened_at edited_at finished_at",
+    "Author": "kind name user role suggesting is_worker excluded",
+    "StoredDocument": "name split claims text_hash text tokens sentences forms meta extras splices "
+    "doubled disputed",
+    "StoredSet": "finished skipped revision comments opened_at edited_at finished_at "
+    "expired assigned purpose resumed_at active_seconds",
     "Answer": "finished decided_by",
     "SendBack": "comment sent_at closed_at",
     "Sighting": "at",
@@ -108,6 +180,12 @@ EQUAL = {
     "StoredRule": "kind pattern ignore_case name trained_on",
     "ModelVersion": "family description file",
     "Target": "value",
+    "Round": "name holds_pool started_at closed_at",
+    "DoneComment": "digest",
+    "Link": "name platform id_parameter most_workers most_items closes_at claim_minutes consent "
+    "instructions questions pass_mark check_percent least_accuracy suggestions reward created_at",
+    "Worker": "stage outcome reinstated has_place joined_at seen_at consented_at ended_at",
+    "Item": "number score late tokens_version",
 }
 BY_NAME = {
     "Project": "scheme_json",
@@ -122,15 +200,24 @@ BY_NAME = {
     "StoredRule": "project layer label position tagger mentions",
     "ModelVersion": "author layer label_ids",
     "Target": "project layer",
+    "Round": "project guidelines",
+    "DoneComment": "set",
+    "Link": "project",
+    "Worker": "author link project",
+    "Item": "set worker",
 }
 LEFT_OUT = {
     "Project": "scheme_version demo whole",
-    "StoredDocument": "tokens_job priority",
+    "StoredDocument": "tokens_job priority filled moved_at",
+    "Author": "bookmark",
+    "Link": "token revoked_at endings",
+    "Worker": "given_id secret resume_secret resume_until answers requests",
     "StoredSet": "held_by held_until",
     "*": "id job",
 }
 TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling", "Unlearned"}
-TABLES_LEFT_OUT |= {"KeptOverview", "DoneComment", "StoredEvaluation", "AuditEvent", "Invitation"}
+TABLES_LEFT_OUT |= {"KeptOverview", "Doorway", "StoredEvaluation", "AuditEvent", "Invitation"}
+TABLES_LEFT_OUT |= {"FileChunk", "SiteKey", "Shortlist"}
 
 
 def test_every_column_is_carried_or_listed_as_left_out(api, source):
@@ -167,6 +254,7 @@ def test_the_archive_of_version_0_2_imports_whole(api, admin, archive):
     then = json.loads((RELEASED / "0.2.0.archive.json").read_text())
     now = observed(api["admin"], project)
     assert cut_to(now, then) == then
+    assert Project.objects.get().claim_minutes == 0
     assert roles(admin, project) == {
         "admin": "manager",
         "ana": "annotator",
@@ -213,6 +301,43 @@ def test_an_archive_holds_no_secret(api, source):
     content = b"".join(files_of(make_archive(api["admin"], source)).values())
     assert b'"ana"' in content
     assert not any(user.password.split("$")[-1].encode() in content for user in User.objects.all())
+    assert b"worker k3f9q2" in content
+    assert b"private-" not in content
+
+
+def test_a_crowd_arrives_with_its_link_revoked_and_its_claims_freed(api, source):
+    Author.objects.filter(is_worker=True).update(excluded=False)
+    StoredSet.objects.filter(author__is_worker=True).update(expired=False, purpose="")
+    Project.objects.update(pool=False)
+    copy = imported(api["admin"], make_archive(api["admin"], source))["project"]
+    worker = Worker.objects.get(project=copy)
+    assert (worker.given_id, worker.answers, worker.link.endings) == (None, {}, {})
+    assert (bool(worker.link.revoked_at), worker.project.pool) == (True, False)
+    stored = worker.items.get().set
+    assert (stored.expired, stored.document.name, stored.document.claims) == (True, "d4", 0)
+    assert Round.objects.get(project=copy).guidelines.text == "Mark **all** names."
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "says"),
+    [
+        ("crowd.json", b"worker k3f9q2", b"ana", "'ana' is not a worker"),
+        ("crowd.json", b'"score":0.5', b'"score":5', "crowd.json"),
+        (layout.HEADER, b"worker k3f9q2", b"dan", "must have a pseudonym"),
+        (layout.HEADER, b'"guidelines": 1', b'"guidelines": 2', "guidelines that are not there"),
+    ],
+)
+def test_a_damaged_crowd_or_round_is_refused(api, admin, source, file, old, new, says):
+    files, out = files_of(make_archive(api["admin"], source)), io.BytesIO()
+    with zipfile.ZipFile(out, "w") as packed:
+        for name, content in (files | {file: files[file].replace(old, new)}).items():
+            packed.writestr(name, content)
+    reply = admin.post("/api/v1/archives/", {"file": upload(out.getvalue(), "a.zip")})
+    if reply.status_code == 202:
+        run_jobs()
+        reply = admin.get(f"/api/v1/archives/{reply.json()['id']}/")
+    assert says in reply.text
+    assert Project.objects.filter(whole=True).count() == 1
 
 
 def test_nobody_gets_access_or_work_unless_the_importer_says(api, admin, ana, archive):

@@ -1,6 +1,7 @@
 import re
 
-from django.db import connection
+from django.apps import apps
+from django.core.serializers import serialize
 from django.test import Client
 from knox.models import AuthToken
 
@@ -29,7 +30,8 @@ def test_a_token_is_shown_once_and_stored_nowhere(ana):
     later = ana.get("/account/").text
     assert "&lt;b&gt;Nightly" in later
     assert token not in later
-    assert token not in "".join(connection.connection.iterdump())
+    everything = [row for table in apps.get_models() for row in table._base_manager.all()]
+    assert token not in serialize("json", everything)
 
 
 def test_sending_the_form_again_makes_no_second_token(ana):
