@@ -11,6 +11,8 @@ from spanwise.assets import (
     EDITOR_ENTRY,
     EDITOR_SCRIPT,
     EDITOR_STYLES,
+    WORKER_ENTRY,
+    WORKER_SCRIPT,
     editor_stylesheets,
 )
 
@@ -32,3 +34,8 @@ def editor_script() -> str:
 @register.simple_tag
 def adjudication_script() -> str:
     return static(ADJUDICATION_ENTRY if settings.DEBUG else ADJUDICATION_SCRIPT)
+
+
+@register.simple_tag
+def worker_script() -> str:
+    return static(WORKER_ENTRY if settings.DEBUG else WORKER_SCRIPT)

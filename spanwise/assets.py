@@ -26,6 +26,14 @@ EDITOR_STYLES = "editor/all.css"
 # The editor with adjudication, which annotators need not load.
 ADJUDICATION_ENTRY = "editor/adjudication/view.js"
 ADJUDICATION_SCRIPT = "editor/adjudication/all.js"
+# The editor as crowd workers have it.
+WORKER_ENTRY = "editor/worker/view.js"
+WORKER_SCRIPT = "editor/worker/all.js"
+ENTRIES = {
+    EDITOR_SCRIPT: EDITOR_ENTRY,
+    ADJUDICATION_SCRIPT: ADJUDICATION_ENTRY,
+    WORKER_SCRIPT: WORKER_ENTRY,
+}
 # Another server process may still be sending pages that name an earlier folder.
 FOLDERS_KEPT = 3
 # The only forms of import and export that the editor uses.
@@ -78,7 +86,7 @@ def collect() -> Path:
 
 def _write(folder: Path) -> None:
     files = {name: source.read_bytes() for name, source in _sources().items()}
-    for script, entry in ((EDITOR_SCRIPT, EDITOR_ENTRY), (ADJUDICATION_SCRIPT, ADJUDICATION_ENTRY)):
+    for script, entry in ENTRIES.items():
         files[script] = jsmin(joined_modules(entry)).encode()
     files[EDITOR_STYLES] = b"\n".join(files[name] for name in editor_stylesheets())
     compressor = Compressor(use_brotli=False, quiet=True)

@@ -185,10 +185,10 @@ def item_of(worker: Worker, number: int) -> Item:
     return get_object_or_404(worker.items.select_related("set"), number=number)
 
 
-def practised(worker: Worker, number: int) -> Item:
-    """An item whose gold they may see. Any other is as unknown as one that they never had."""
+def practised(worker: Worker, number: int) -> Item | None:
+    """The item, if they may now see its gold."""
     own = worker.items.filter(items.DONE, set__purpose=Purpose.PRACTICE)
-    return get_object_or_404(own.select_related("set"), number=number)
+    return own.filter(number=number).select_related("set").first()
 
 
 def save(worker: Worker, number: int, edits: list[Edit]) -> dict[str, Any]:

@@ -39,6 +39,7 @@ def show_document(
     _note_others(member, row, sets)
     by_author = {work.author: work_json(work) for work in sets}
     document = tokenized(row)
+    is_expired = stored is not None and stored.expired and not stored.skipped
     return {
         "id": row.pk,
         "project": row.project_id,
@@ -50,7 +51,7 @@ def show_document(
         "annotations": [by_author[name] for name in visible.values() if name in by_author],
         "suggestions": [by_author[name] for name in suggesters.values()],
         "skipped": bool(stored and stored.skipped),
-        "expired": bool(stored and stored.expired and is_full(member.project, row.pk)),
+        "expired": bool(is_expired and is_full(member.project, row.pk)),
         "sent_back": shown_to_author(row.pk, author.pk),
         "progress": own_progress(member),
     }

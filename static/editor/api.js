@@ -62,11 +62,16 @@ export function isSignedOut(status) {
   return status === 401 || status === 403;
 }
 
+/** What a status means, where the server's words would not help. @type {Record<number, string>} */
+export const REASONS = {
+  0: "no connection",
+  401: "your sign-in has expired",
+  403: "your sign-in has expired",
+  404: "the document is gone, or is not open to the account now signed in",
+  413: "it is larger than the server takes",
+};
+
 /** Why a request failed, as a clause. @param {Reply} reply */
 export function explain({ status, body }) {
-  if (status === 0) return "no connection";
-  if (isSignedOut(status)) return "your sign-in has expired";
-  if (status === 404) return "the document is gone, or is not open to the account now signed in";
-  if (status === 413) return "it is larger than the server takes";
-  return body?.reason ?? body?.detail ?? `the server answered ${status}`;
+  return REASONS[status] ?? body?.reason ?? body?.detail ?? `the server answered ${status}`;
 }

@@ -5,7 +5,7 @@
 import { dialog, part } from "./dom.js";
 import { freshKey } from "./outbox.js";
 
-const WORDS = {
+export const WORDS = {
   comment: ["Comment", "Curators and managers can read it.", "Save"],
   flag: [
     "Flag this document",

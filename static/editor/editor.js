@@ -35,7 +35,7 @@ export class Editor extends HTMLElement {
   #payload = JSON.parse(document.getElementById("payload")?.textContent ?? "");
   /** The addresses, with 0 for the document's id. @type {Record<string, string>} */
   #urls = JSON.parse(document.getElementById("urls")?.textContent ?? "");
-  /** Set by the adjudication view's script, and by no other. @type {Mode | undefined} */
+  /** Set by the scripts for adjudication and for workers. @type {Mode | undefined} */
   mode;
   picker = new Picker(this);
   actions = new Actions(this);
@@ -73,7 +73,7 @@ export class Editor extends HTMLElement {
 
   /** @param {string} name */
   url(name) {
-    return this.#urls[name].replace("/documents/0/", `/documents/${this.#payload.id}/`);
+    return this.#urls[name].replace("/0/", `/${this.#payload.id}/`);
   }
 
   #outbox() {
@@ -140,12 +140,16 @@ export class Editor extends HTMLElement {
     const { sticky, active } = this.selection;
     const isSameScheme = payload.scheme_version === this.#payload.scheme_version;
     store.sync.close();
-    document.title = document.title.replace(this.#payload.name, () => payload.name);
-    part("name").textContent = payload.name;
+    const before = this.#payload;
     forgetViews();
     part("notices").replaceChildren();
     this.#payload = payload;
-    history.pushState(null, "", this.url("editor"));
+    // A worker's items have no pages of their own.
+    if (this.#urls.editor) {
+      document.title = document.title.replace(before.name, () => payload.name);
+      part("name").textContent = payload.name;
+      history.pushState(null, "", this.url("editor"));
+    }
     this.#parts = this.#open(this.#outbox(), isSameScheme ? this.#parts : undefined);
     if (isSameScheme && active?.kind !== "chain") this.selection.sticky = sticky;
     this.#start();

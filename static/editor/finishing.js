@@ -46,7 +46,8 @@ export class Finishing {
     const wrong = panel.saveTyping();
     if (wrong) return wrong.focus();
     const open = selection.layers.filter((layer) => store.marks.open(layer));
-    const lines = mode?.pending() ?? this.#pending(open);
+    const usual = this.#pending(open);
+    const lines = mode?.pending(usual) ?? usual;
     if (!lines.length) return void this.#leave("finish", {});
     part("pending-list").replaceChildren(...lines.map((line) => html("li", {}, line)));
     part("pending-note").hidden = part("finish-accepting").hidden = !open.length;
@@ -107,12 +108,13 @@ export class Finishing {
     const seen = how === "finish" && author === "gold" && { revision: store.sync.revision };
     const fields = { ...body, ...seen, scheme_version, layers: mode?.layers };
     const reply = await request(editor.url(how) + (mode ? "" : "&next"), fields);
-    if (mode && reply.status === 200) reply.body.next = await mode.next();
+    if (mode && reply.status === 200) reply.body.next = await mode.following(reply.body);
     if (reply.status === 409) {
       editor.sheet.scroller.focus({ preventScroll: true });
       editor.store.sync.refresh();
     }
-    if (reply.body?.unmet) this.#showUnmet(reply.body.unmet);
+    if (reply.body?.code === "taken") store.latest.expired = true;
+    else if (reply.body?.unmet) this.#showUnmet(reply.body.unmet);
     else if (reply.status !== 200)
       editor.tell(`Not ${how === "skip" ? "skipped" : "finished"}: ${explain(reply)}.`);
     else if (reply.body.next) this.open(reply.body.next);

@@ -53,7 +53,9 @@ function hintFor({ store, selection }, layer) {
     const to =
       end && end.key !== linking.from.key
         ? quote(end)
-        : aside("Choose the other end: click it, or use the arrow keys");
+        : aside(
+            isTouch ? "Tap the other end" : "Choose the other end: click it, or use the arrow keys",
+          );
     return {
       says: [`${quote(linking.from)} ${linking.backwards ? "←" : "→"}`, to],
       offers: { Enter: "Join", Esc: "Cancel" },
@@ -108,7 +110,8 @@ function hintFor({ store, selection }, layer) {
         says: [quote(end), aside(`Type its ${layer.name}`)],
         offers: { Enter: "Start from the word" },
       };
-    return { says: [quote(end), aside("Type or click its tag")], offers: { "/": "Find a tag" } };
+    const how = isTouch ? "Tap its tag" : "Type or click its tag";
+    return { says: [quote(end), aside(how)], offers: { "/": "Find a tag" } };
   }
   if (sticky) {
     const how = aside(
@@ -134,7 +137,10 @@ function hintFor({ store, selection }, layer) {
     /** @type {Hint["offers"]} */
     const head = isOnToken && layer.tree === "from_root" ? { "<": "Choose its head" } : {};
     return {
-      says: [isOnToken && end ? quote(end) : "", aside(how)],
+      says: [
+        isOnToken && end ? quote(end) : "",
+        aside(isTouch ? "Tap one end, then Relation" : how),
+      ],
       offers: { ...review, ...head, ...link },
     };
   }

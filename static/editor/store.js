@@ -75,7 +75,8 @@ export class Store {
         else if (!this.isInPast || state.revision !== this.sync.revision)
           this.marks = this.#read(state);
       },
-      onSaved: (finished) => {
+      onSaved: ({ finished, expired }) => {
+        this.latest.expired = expired;
         if (this.work.finished && !finished) onNews("This document now needs finishing again.");
         this.work.finished = finished;
       },
@@ -85,7 +86,8 @@ export class Store {
         const outcome = clash
           ? `Another tab or browser changed the same thing (${clash}). The later edit stands`
           : "This work was also changed elsewhere. Both are merged";
-        onNews(`${outcome}, and History has every edit.`, !!clash);
+        // Workers know of no project, and have no History.
+        onNews(outcome + (payload.project ? ", and History has every edit." : "."), !!clash);
       },
       onRefused: (edit, reason, parcel) => {
         this.refusals++;

@@ -49,7 +49,7 @@ export async function sendBatch(outbox, onRefused, most = BATCH) {
  * @property {(edits: Edit[]) => void} onAdopted Another tab has made these.
  * @property {(payload: Payload) => void} onState What the server holds.
  * @property {OnRefused} onRefused
- * @property {(finished: boolean) => void} onSaved
+ * @property {(state: {finished: boolean, expired: boolean}) => void} onSaved
  * @property {(merge: Merge) => Promise<void>} onMerged
  */
 
@@ -151,13 +151,13 @@ export class Sync {
     const { reply, saved, failed } = await sendBatch(this.#outbox, this.#events.onRefused);
     if (failed) return reply;
     const edits = saved.flatMap(({ edits }) => edits);
-    const { revision, finished } = reply.body ?? {};
+    const { revision } = reply.body ?? {};
     if (edits.length) {
       const since = saved[0].after ?? this.revision;
       if (revision > since + edits.length)
         (this.#merge ??= { since, edits: [] }).edits.push(...edits);
       this.revision += edits.length;
-      this.#events.onSaved(finished);
+      this.#events.onSaved(reply.body);
     }
     const isExpected =
       revision === this.revision &&

@@ -45,16 +45,32 @@ function showFinished({ store: { work, latest }, selection, mode }) {
   write("finished", deciders.size ? `Decided by ${[...deciders].join(", ")}` : "Finished");
 }
 
+/** Where a member's work stands, and their tools for it. A worker's page has neither. @param {Editor} editor */
+function showStanding(editor) {
+  const { store, readOnly } = editor;
+  const { finished, left } = store.payload.progress;
+  const { comments } = store.work;
+  showFinished(editor);
+  part("skipped").hidden = !store.payload.skipped || store.work.finished;
+  showSentBack(store.payload);
+  write("comment-count", comments.size ? String(comments.size) : "");
+  if (readOnly) return;
+  part("taken").hidden = !store.latest.expired;
+  part("least-certain").hidden = !store.marks.areRated;
+  part("redo").toggleAttribute("disabled", !store.undone.length || store.isInPast);
+  // Adjudication has its own ways to leave a document, and its own progress.
+  if (!part("flag")) return;
+  const waiting = left < MOST_COUNTED ? left : `${MOST_COUNTED.toLocaleString("en")} or more`;
+  const isGold = store.payload.author === "gold";
+  write("progress", isGold ? "" : `${finished} finished · ${waiting} waiting`);
+  part("skip").hidden = store.work.finished;
+  part("flag").classList.toggle("raised", comments.has("flag"));
+}
+
 /** @param {Editor} editor */
 export function showToolbar(editor) {
   const { store, selection, readOnly, finishing } = editor;
-  const { finished, left } = store.payload.progress;
-  const { skipped } = store.payload;
-  showFinished(editor);
-  part("skipped").hidden = !skipped || store.work.finished;
-  showSentBack(store.payload);
-  const { comments } = store.work;
-  write("comment-count", comments.size ? String(comments.size) : "");
+  if (part("finished")) showStanding(editor);
   if (readOnly) return;
 
   const [state, words] = saveState(editor);
@@ -64,21 +80,12 @@ export function showToolbar(editor) {
 
   const open = selection.shown.reduce((count, layer) => count + store.marks.open(layer), 0);
   part("suggestions").hidden = !open;
-  part("least-certain").hidden = !store.marks.areRated;
   write("suggestion-count", counted(open, "suggestion"));
 
   part("undo").toggleAttribute("disabled", !store.done.length || store.isInPast);
-  part("redo").toggleAttribute("disabled", !store.undone.length || store.isInPast);
-  write("finish-title", finishing.isWaiting ? "Finishing…" : "Finish and next");
+  write("finish-title", part("finish-title").dataset[finishing.isWaiting ? "busy" : "idle"] ?? "");
   part("finish").toggleAttribute("disabled", finishing.isTooSoon || store.isInPast);
   part("finish").setAttribute("aria-busy", String(finishing.isWaiting));
-  // Adjudication has its own ways to leave a document, and its own progress.
-  if (!part("flag")) return;
-  const waiting = left < MOST_COUNTED ? left : `${MOST_COUNTED.toLocaleString("en")} or more`;
-  const isGold = store.payload.author === "gold";
-  write("progress", isGold ? "" : `${finished} finished · ${waiting} waiting`);
-  part("skip").hidden = store.work.finished;
-  part("flag").classList.toggle("raised", comments.has("flag"));
 }
 
 /** The next document has other authors. Their links are read from its page when they are wanted. */

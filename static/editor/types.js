@@ -96,6 +96,7 @@
  * @property {string} author
  * @property {number} revision
  * @property {boolean} skipped
+ * @property {boolean} expired Others have taken its place, so it cannot be finished.
  * @property {{sender: string, comment: string} | null} sent_back
  * @property {AnnotationSet[]} annotations
  * @property {AnnotationSet[]} suggestions
@@ -141,16 +142,16 @@
  */
 
 /**
- * What adjudication adds to the editor.
+ * What adjudication, or a worker's page, adds to the editor.
  * @typedef {object} Mode
- * @property {string[]} layers Those that finishing finishes.
+ * @property {string[]} [layers] Those that finishing finishes.
  * @property {string} advice In place of the hint, if there is any.
  * @property {() => void} update Comes first in every render.
  * @property {(block: import("./block.js").Block) => SVGElement[]} draw
  * @property {(name: string, event: KeyboardEvent) => boolean} onKey Whether it took the key.
  * @property {(changes: Change[]) => Change[]} completed An action's changes, with what follows.
- * @property {() => string[]} pending What is left to do.
- * @property {() => Promise<Payload | null>} next
+ * @property {(usual: string[]) => string[]} pending What is left to do.
+ * @property {(reply: any) => Promise<Payload | null>} following What to open after a finish.
  */
 
 /**

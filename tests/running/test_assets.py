@@ -99,8 +99,8 @@ def test_minifying_does_not_change_the_scripts_meaning(site, page):
         return [(node.type, None if node.children else node.text) for node in nodes(script)]
 
     [url] = linked(page, r"\.js")
-    adjudication = url.replace(assets.EDITOR_SCRIPT, assets.ADJUDICATION_SCRIPT)
-    for script, entry in ((url, EDITOR_ENTRY), (adjudication, assets.ADJUDICATION_ENTRY)):
+    for name, entry in assets.ENTRIES.items():
+        script = url.replace(assets.EDITOR_SCRIPT, name)
         assert meaning(Reply(site, script).content) == meaning(joined_modules(entry).encode())
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.http import Http404
 from django.views.decorators.cache import never_cache
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.decorators import api_view, authentication_classes, permission_classes
@@ -12,6 +13,7 @@ from analysis.crowd.feedback import Feedback, feedback
 from analysis.crowd.models import Item, Worker
 from analysis.crowd.visiting import shapes
 from analysis.crowd.visiting.access import access_link, access_worker, admit
+from annotator.projects.guidelines import as_html
 from annotator.rest import BadFields, body, describe, parsed
 from annotator.rest.describing import KnownNames
 from annotator.rest.errors import field_at_fault
@@ -67,6 +69,16 @@ def standing(request: Request, token: str, handle: str) -> Response:
             raise BadFields({"agree": ["Say whether you consent."]})
         journey.answer(worker, form.stage, bool(form.agree), form.answers)
     return _standing(worker)
+
+
+@describe("GET", "Read a study's instructions. Consent comes first.", reply=shapes.Instructions)
+@workers_call("GET")
+def instructions(request: Request, token: str, handle: str) -> Response:
+    worker = access_worker(request, token, handle)
+    journey.settle(worker)
+    is_taking_part = worker.stage not in (Worker.Stage.CONSENT, Worker.Stage.ENDED)
+    text = journey.instructions_of(worker.link) if is_taking_part else ""
+    return Response({"text": text, "html": as_html(text)})
 
 
 @describe("POST", "Leave a study early.", body=shapes.Leaving, reply=shapes.Standing)
@@ -125,7 +137,9 @@ def skip(request: Request, token: str, handle: str, number: int) -> Response:
 @describe("GET", "Read the feedback on a practice item that is handed in.", reply=Feedback)
 @workers_call("GET")
 def practice_feedback(request: Request, token: str, handle: str, number: int) -> Response:
-    return Response(feedback(journey.practised(access_worker(request, token, handle), number)))
+    if (done := journey.practised(access_worker(request, token, handle), number)) is None:
+        raise Http404
+    return Response(feedback(done))
 
 
 def _onward(following: Item | None) -> Response:
@@ -135,7 +149,6 @@ def _onward(following: Item | None) -> Response:
 def _standing(worker: Worker) -> Response:
     journey.settle(worker)
     link = worker.link
-    has_begun = worker.stage != Worker.Stage.CONSENT and not worker.outcome
     return Response(
         {
             "worker": joining.handle_of(worker),
@@ -143,7 +156,6 @@ def _standing(worker: Worker) -> Response:
             "outcome": worker.outcome,
             **journey.ending_of(worker),
             "consent": link.consent,
-            "instructions": journey.instructions_of(link) if has_begun else "",
-            "questions": link.questions if has_begun else [],
+            "questions": link.questions,
         }
     )

@@ -34,8 +34,12 @@ class Standing(TypedDict):
     code: str
     address: str
     consent: str
-    instructions: str
     questions: list[dict[str, Any]]
+
+
+class Instructions(TypedDict):
+    text: str
+    html: str
 
 
 class OpenItem(ShownWork):

@@ -22,6 +22,7 @@ calls = [
     path("", api.join, name="api-visit"),
     path("<slug:handle>/", api.standing, name="api-visit-worker"),
     path("<slug:handle>/leave/", api.leave, name="api-visit-leave"),
+    path("<slug:handle>/instructions/", api.instructions, name="api-visit-instructions"),
     path("<slug:handle>/next/", api.next_item, name="api-visit-next"),
     path("<slug:handle>/items/<id:number>/", include(item_calls)),
 ]

@@ -85,10 +85,6 @@ def _texts(link: Link) -> dict[str, Any]:
     return {"link": link, "consent": as_html(link.consent)}
 
 
-def _instructions(link: Link) -> dict[str, Any]:
-    return {"instructions": as_html(journey.instructions_of(link)), "rule": rule_in_words(link)}
-
-
 @workers_page
 @_SHOWS_AND_TAKES
 def carry_on(request: HttpRequest, token: str, handle: str) -> HttpResponse:
@@ -116,7 +112,8 @@ def _stage_page(request: HttpRequest, worker: Worker, error: str = "") -> HttpRe
         longest_answer=journey.LONGEST_ANSWER,
         done=items.tally(worker, Worker.Stage.TASK).done,
         **_texts(worker.link),
-        **_instructions(worker.link),
+        instructions=as_html(journey.instructions_of(worker.link)),
+        rule=rule_in_words(worker.link),
         **journey.ending_of(worker),
     )
 
@@ -146,19 +143,20 @@ def _editor(request: HttpRequest, item: Item) -> HttpResponse:
         payload=for_script(items.show_item(item)),
         longest_comment=MAX_COMMENT_LENGTH,
         urls={
-            "done": reverse("visit-worker", args=names),
-            "feedback": reverse("visit-feedback", args=[*names, 0]),
+            "done": reverse("visit-feedback", args=[*names, 0]),
+            "guidelines": reverse("api-visit-instructions", args=names),
             **calls,
         },
-        **_instructions(link),
     )
 
 
 @workers_page
 @require_safe
 def practice_feedback(request: HttpRequest, token: str, handle: str, number: int) -> HttpResponse:
+    """Where the editor goes when no item follows. Only practice has anything to show here."""
     worker = access.access_worker(request, token, handle)
-    item = journey.practised(worker, number)
+    if (item := journey.practised(worker, number)) is None:
+        return _home(token, handle)
     text = items.document_of(item).text
     return _page(request, "feedback", link=worker.link, handle=handle, text=text, **feedback(item))
 

@@ -359,6 +359,10 @@ export class Adjudication {
     });
   }
 
+  following() {
+    return this.next();
+  }
+
   /** @param {object} body @returns {Promise<Payload | null>} */
   async next(body = {}) {
     const reply = await request(this.editor.url("next"), body);
