@@ -20,7 +20,7 @@ ROWS_AT_ONCE = 100
 @contextmanager
 def sqlite_file(path: Path) -> Iterator[Any]:
     """A connection to a database that is not the site's."""
-    settings = sqlite_settings(path.parent) | {"NAME": path}
+    settings: dict[str, Any] = sqlite_settings(path.parent) | {"NAME": path}
     # It is a draft, which is flushed to the disk once, when it is whole.
     settings["OPTIONS"]["init_command"] = "PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF"
     with closing(ConnectionHandler({DEFAULT_DB_ALIAS: settings})[DEFAULT_DB_ALIAS]) as connection:
