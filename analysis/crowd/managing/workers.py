@@ -27,7 +27,7 @@ Order = Literal[
 
 class WorkerFilters(Struct):
     q: Annotated[Text, Meta(description="Part of a platform id or of a pseudonym.")] = ""
-    link: Annotated[int, Meta(ge=1, lt=2**63)] | None = None
+    link: Annotated[int, Meta(ge=1, le=2**62)] | None = None
     stage: Worker.Stage | None = None
     outcome: Outcome | None = None
     order: Annotated[Order, Meta(description="A minus puts the highest first.")] = "-joined"
