@@ -1,7 +1,7 @@
 """Whatever a page does, a call does. A new page fails here until its calls are named."""
 
 from tests.web.described import operation_of
-from tests.web.test_access import routes
+from tests.web.walking import routes
 
 # Each page, by its URL's name, with the calls that do what it does.
 CALLS = {
@@ -18,7 +18,30 @@ CALLS = {
     "all-accounts": "GET all-accounts",
     "reset-link": "POST reset-link",
     "audit": "GET audit",
-    "project": "GET work",
+    "sharing": "GET project, PATCH project, GET assignments",
+    "assign": "POST assignments",
+    "holdings": "GET assignments, DELETE assignments, POST restore-claim",
+    "late-layers": "GET late-layers, POST late-layers, DELETE late-layers",
+    "start-round": "POST start-round",
+    "round-agreement": "GET trends",
+    "guidelines-version": "GET guidelines",
+    "project": "GET work, GET own-figures",
+    "links": "GET links",
+    "new-link": "POST links",
+    "link": "GET link, GET readiness",
+    "edit-link": "PATCH link",
+    "copy-link": "POST copy-link",
+    "close-link": "PATCH link",
+    "revoke-link": "POST revoke-link",
+    "review": "GET review",
+    "review-file": "GET review-file",
+    "erase-link": "GET erase-link, POST erase-link",
+    "workers": "GET workers",
+    "questionnaire": "GET questionnaire",
+    "worker": "GET worker, GET worker-items, POST resume-worker",
+    "stop-worker": "POST stop-worker",
+    "reinstate-worker": "POST reinstate-worker",
+    "erase-worker": "GET erase-worker, POST erase-worker",
     "next": "POST next",
     "earlier": "GET work",
     "later": "GET work",

@@ -1,7 +1,7 @@
 """A link's settings, as the API takes them and as the page asks for them."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
@@ -10,7 +10,6 @@ from django.core.exceptions import ValidationError
 
 from analysis.crowd.managing.platforms import (
     ID_PARAMETERS,
-    Ending,
     new_code,
     prolific_return,
     settled_endings,
@@ -61,7 +60,7 @@ class QuestionsField(ShapedField):
 
 
 class EndingsField(ShapedField):
-    shape = dict[Outcome, Ending]
+    shape = dict[Outcome, dict[Literal["code", "address"], str]]
 
     def to_python(self, value: Any) -> Any:
         return super().to_python(value or {})
@@ -222,5 +221,8 @@ class LinkPageForm(LinkForm):
     def ending_rows(self) -> list[tuple[Outcome, str, str]]:
         """Each outcome's code, and its address unless that follows from the code."""
         endings = self["endings"].value() or {one: {"code": new_code()} for one in Outcome}
-        rows = [(one, endings[one]["code"], endings[one].get("address", "")) for one in Outcome]
-        return [(one, code, "" if to == prolific_return(code) else to) for one, code, to in rows]
+        rows = []
+        for outcome in Outcome:
+            code, address = (endings.get(outcome, {}).get(one, "") for one in ("code", "address"))
+            rows.append((outcome, code, "" if address == prolific_return(code) else address))
+        return rows

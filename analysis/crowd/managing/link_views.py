@@ -62,7 +62,7 @@ def link_page(request: HttpRequest, project_id: int, link_id: int) -> HttpRespon
         address=address_to_paste(link),
         readiness=readiness,
         steps=[(step, funnel["stages"][step.stage]) for step in readiness.steps],
-        endings=[(one, link.endings[one], count) for one, count in funnel["outcomes"].items()],
+        endings=[(one, link.endings.get(one), count) for one, count in funnel["outcomes"].items()],
         joined=joined,
         at_work=joined - funnel["stages"][Worker.Stage.ENDED],
     )

@@ -146,12 +146,12 @@ def _setting_faults(link: Link) -> Iterator[Fault]:
         yield Fault("link", "There are no instructions, and the project has no guidelines.")
     if not link.consent:
         yield Fault("link", "Workers are not asked for their consent.")
-    completed, *others = (link.endings[one] for one in Outcome)
+    completed, *others = (link.endings.get(one, {}) for one in Outcome)
     if link.platform == Platform.PLAIN:
         return
     if not any(completed.values()):
         yield Fault("link", "Workers who complete get no code and no return address.")
-    if any(value and value == one[part] for part, value in completed.items() for one in others):
+    if any(value and value == one.get(part) for part, value in completed.items() for one in others):
         yield Fault("link", "Another outcome has the code or the address for completing.")
 
 

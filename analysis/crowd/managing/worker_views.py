@@ -55,7 +55,7 @@ def worker_list(request: HttpRequest, project_id: int) -> HttpResponse:
         page=page,
         tallies=tally(list(page)),
         has_workers=workers.project_workers(manager.project).exists(),
-        orders=_ORDERS,
+        orders=_ORDERS.items(),
         **_filters(manager, asked),
     )
 
