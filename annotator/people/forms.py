@@ -54,7 +54,7 @@ class JoinForm(NewAccountForm):
         self.fields["username"].help_text = "Your work goes under it. No spaces."
 
     def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
+        name = User.normalize_username(self.cleaned_data["username"])
         # One message for both, so that a link does not tell who has work here.
         if find_user(name) or is_name_reserved(name, self.invitation):
             raise forms.ValidationError(NAME_TAKEN)

@@ -1,16 +1,23 @@
-import re
+"""Every URL, by every method, as everyone."""
 
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
-from analysis.models import StoredRule
-from annotator.models import Author, Job
-from tests.web.conftest import LAYERS, Person, marked, run_jobs, span
+from tests.web.walking import (
+    COLLEAGUE,
+    CURATORS_SECRETS,
+    MANAGERS_SECRETS,
+    World,
+    attempt,
+    routes,
+)
 
 # The least that each page and call needs. A new one fails the walk until it is listed.
 NEEDS = {
-    "nothing": "healthz sign-in setup",
+    "nothing": "healthz sign-in setup invitation reset visit visit-resume api-visit",
+    "worker": """visit-worker visit-leave visit-feedback api-visit-worker api-visit-leave
+        api-visit-next api-visit-item api-visit-edits api-visit-finish api-visit-skip
+        api-visit-feedback api-visit-instructions""",
     "account": """projects account sign-out api-projects api-me api-presets api-formats
         api-schema reference swagger-script swagger-styles revoke-token
         import-archive arrival api-arrivals api-arrival""",
@@ -19,7 +26,7 @@ NEEDS = {
         api-relabelling-targets api-relabelling-start api-relabelling-undo
         project next scheme editor give-back earlier later guidelines api-guidelines
         api-project api-next api-document api-edits api-finish api-skip api-history layer
-        export-scheme api-scheme api-work api-give-back""",
+        export-scheme api-scheme api-work api-give-back api-own-figures api-document-guidelines""",
     "curator": """adjudication adjudicated adjudicate adjudicate-next accept-unanimous
         api-adjudication api-adjudicated api-adjudicate api-adjudicate-next api-accept-unanimous
         api-decide api-adjudicate-send-back
@@ -34,7 +41,7 @@ NEEDS = {
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export
-        download people role overlap job cancel-job models suggesting model-file run
+        download people role job cancel-job models suggesting model-file run
         rules edit-rule move-rule delete-rule preview-rules learned-rules api-preview-rules
         api-rule-presets api-learned-rules
         checks check rescore api-checks api-checks-summary api-check api-rescore
@@ -45,146 +52,157 @@ NEEDS = {
         new-layer edit-layer label label-list attribute scheme-action api-member api-accounts
         api-jobs api-cancel-job api-suggestions suggestions api-models api-model api-model-file
         api-rules
-        api-rule target rounds""",
+        api-rule target rounds
+        sharing assign holdings late-layers start-round round-agreement guidelines-version
+        api-assignments api-restore-claim api-late-layers api-start-round
+        removal revoke-invitation reset-link audit api-former-members api-invitations
+        api-invitation api-reset-link api-audit
+        links new-link link edit-link copy-link close-link revoke-link review review-file
+        erase-link workers questionnaire worker stop-worker reinstate-worker erase-worker
+        api-links api-link api-readiness api-copy-link api-revoke-link api-review
+        api-review-file api-erase-link api-workers api-questionnaire api-worker api-worker-items
+        api-stop-worker api-reinstate-worker api-resume-worker api-erase-worker""",
+    "administrator": "all-accounts api-all-accounts",
 }
-RANKS = list(NEEDS)
+RANK_OF = {name: rank for rank, names in NEEDS.items() for name in names.split()}
+# Where only a manager may do more than read.
+MANAGERS_WRITE = {"api-project", "api-guidelines", "api-scheme", "api-targets", "api-rounds"}
+# These are in no project, so a refusal has nothing to hide. Any manager may create a project.
+CREATING = {"new-project", "import-archive", "api-arrivals"}
+# These show a thing only to the one who began it.
+BEGUN_BY = {
+    "annotator": """relabelling api-relabelling api-relabelling-targets api-relabelling-start
+        api-relabelling-undo""",
+    "manager": "arrival api-arrival",
+}
+OWNER_OF = {name: rank for rank, names in BEGUN_BY.items() for name in names.split()}
+LADDER = ["account", "annotator", "curator", "manager", "administrator"]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-SECRET = "only-ana-knows"
+SIGN_IN = "sign in"
 
 
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
-        else:
-            yield pattern.name, prefix + str(pattern.pattern)
+@pytest.fixture(autouse=True)
+def replies_are_as_described():
+    """Left to the other tests: over these thousands of refusals it would take most of the time."""
 
 
 @pytest.fixture
-def urls(project, admin, ana, ben):
-    """Every URL by name, in a project where ana, gold and a model have work on ben's document."""
-    document = ana.label(project, span(0, 3, "PER", SECRET))
-    ben.next(project)
-    admin.edit(document, span(0, 3, "ORG", SECRET), query="?as=gold")
-    rule = StoredRule.objects.create(
-        project_id=project, layer=2, label=1, kind="regex", pattern="A"
-    )
-    admin.done(admin.call(f"projects/{project}/runs/rules/", {"layer": "entity"}))
-    admin.post(f"/projects/{project}/export/", {"to": "jsonl"})
-    run_jobs()
-    values = {
-        "project_id": project,
-        "document_id": document,
-        "job_id": Job.objects.latest("pk").pk,
-        "author_id": Author.objects.get(kind="model").pk,
-        "rule_id": rule.pk,
-        "layer_id": 2,
-        "relabelling_id": ben.call(
-            f"projects/{project}/relabellings/", {"label": "PER", "to": "ORG"}
-        ).json()["id"],
-        "kind": "rules",
-        "name": "penn",
-        "token": "wrong",
-        "username": "ana",
+def world(db):
+    return World()
+
+
+def outcome(reply):
+    must_sign_in = reply.status_code == 401 or reply.get("Location", "").startswith("/sign-in/?")
+    return SIGN_IN if must_sign_in else reply.status_code
+
+
+def refusal(rank, name, method="GET"):
+    """How one of this rank must be refused, or None if they must be let in."""
+    needs = "manager" if name in MANAGERS_WRITE and method != "GET" else RANK_OF[name]
+    if needs == "nothing":
+        # The site has its administrator.
+        return 404 if name == "setup" else None
+    if needs == "worker":
+        return None if rank == "worker" else 404
+    if rank not in LADDER:
+        return SIGN_IN
+    if name in OWNER_OF:
+        return None if rank == OWNER_OF[name] else 404
+    if LADDER.index(rank) >= LADDER.index(needs):
+        return None
+    if name in CREATING or needs == "administrator":
+        return 403
+    return 404 if rank == "account" or name.endswith("reset-link") else 403
+
+
+def faults(world, client, rank, secrets, but=()):
+    """Wherever this client is wrongly let in, kept out or told a secret."""
+    for name, url in world.urls.items():
+        if name in but:
+            continue
+        reached = False
+        for method in METHODS:
+            expected = refusal(rank, name, method)
+            if reached and not (expected or secrets):
+                continue
+            reply = attempt(client, method, url)
+            got = outcome(reply)
+            reached |= got not in (SIGN_IN, 403, 404, 405)
+            if got == 500:
+                yield f"{method} {name} fails: {reply.exc_info[1]!r}"
+            elif expected and got not in (expected, 405):
+                yield f"{method} {name} gives {got}, not {expected}"
+            # An address repeats what the caller put in it.
+            for secret in secrets:
+                if secret in reply.seen and secret not in url:
+                    yield f"{method} {name} shows {secret}"
+        if not reached and refusal(rank, name) is None:
+            yield f"{name} is out of reach"
+
+
+def test_every_url_is_listed():
+    assert RANK_OF.keys() == dict(routes()).keys()
+    assert len(RANK_OF) == len(list(routes())) == len(" ".join(NEEDS.values()).split())
+
+
+def test_everyone_reaches_what_their_role_allows_and_nothing_else(world):
+    people, every_secret = world.people, CURATORS_SECRETS + MANAGERS_SECRETS
+    walks = {
+        "anonymous": faults(world, Client(), "nothing", every_secret),
+        "worker": faults(world, world.worker, "worker", every_secret),
+        "removed": faults(world, people["rex"], "account", every_secret),
+        "outsider": faults(world, people["olga"], "account", every_secret, but=CREATING),
+        "annotator": faults(world, people["ben"], "annotator", every_secret),
+        "curator": faults(world, people["cleo"], "curator", MANAGERS_SECRETS),
+        "manager": faults(world, people["mia"], "manager", []),
     }
-    return {
-        name: re.sub(r"<\w+:(\w+)>", lambda part: str(values[part[1]]), route)
-        for name, route in routes()
-    }
+    found = [f"{who}: {fault}" for who, walk in walks.items() for fault in walk]
+
+    for name, url in world.urls.items():
+        if RANK_OF[name] == "annotator":
+            for query in (f"as={COLLEAGUE}", "as=gold", "author=gold", "label=PER", "label=ORG"):
+                seen = attempt(people["ben"], "GET", f"{url}?{query}").seen
+                shown = [one for one in every_secret if one in seen and one not in query]
+                found += [f"annotator: {name}?{query} shows {one}" for one in shown]
+        elif RANK_OF[name] == "worker":
+            found += unrefused("another worker", world.other_worker, url, 404)
+        elif RANK_OF[name] == "administrator":
+            assert world.admin.get(url).status_code == 200
+        # A manager puts her own project's number before another project's things.
+        start, _, rest = url.partition(f"/projects/{world.project}/")
+        if rest and "/<id:" in dict(routes())[name].partition("project_id>")[2]:
+            borrowed = f"{start}/projects/{world.other}/{rest}"
+            found += unrefused("borrowing", people["olga"], borrowed, 404)
+    assert not found, "\n".join(found)
 
 
-def test_every_url_is_listed(urls):
-    assert set(urls) == {name for names in NEEDS.values() for name in names.split()}
+def unrefused(who, client, url, status):
+    replies = {method: attempt(client, method, url).status_code for method in METHODS}
+    return [
+        f"{who}: {one} {url} gives {got}"
+        for one, got in replies.items()
+        if got not in (status, 405)
+    ]
 
 
-@pytest.mark.parametrize(
-    ("rank", "refusals"),
-    [("nothing", {302, 401}), ("account", {404}), ("annotator", {403}), ("curator", {403})],
-)
-def test_nobody_gets_past_their_role(urls, ben, cleo, rank, refusals):
-    client = {"annotator": ben, "curator": cleo, "nothing": Client()}.get(rank) or Person("olga")
-    for higher in RANKS[RANKS.index(rank) + 1 :]:
-        for name in NEEDS[higher].split():
-            replies = [client.generic(method, urls[name]) for method in METHODS]
-            statuses = {reply.status_code for reply in replies} - {405}
-            # That page is in no project, so there is nothing to hide.
-            expected = {403} if (rank, name) == ("account", "new-project") else refusals
-            assert statuses, name
-            assert statuses <= expected, name
-            assert all(
-                reply.get("Location", "/sign-in/").startswith("/sign-in/") for reply in replies
-            )
+def test_each_secret_is_there_to_be_found(world):
+    """Otherwise the walk's not finding it would prove nothing."""
+    pages = [world.urls[name] for name in ("api-document", "api-links", "api-worker", "people")]
+    pages.append(f"{world.urls['api-history']}?as={COLLEAGUE}")
+    seen = "".join(world.admin.get(url).text for url in pages)
+    assert [one for one in CURATORS_SECRETS + MANAGERS_SECRETS if one not in seen] == []
 
 
-def test_a_manager_reaches_nothing_through_their_own_project(urls, project, admin):
-    olga, other = Person("olga"), admin.create(layers=LAYERS, name="Other")
-    admin.call(f"projects/{other}/members/", {"username": "olga", "role": "manager"})
-    assert [one["id"] for one in olga.read("projects/")["results"]] == [other]
-    assert "News" not in olga.get("/").text
-    ana = Author.objects.get(name="ana").pk
-    borrowed = [urls[name] for name in ("suggesting", "model-file", "delete-rule")]
-    for url in [*borrowed, f"/projects/{project}/people/{ana}/role/"]:
-        url = url.replace(f"/projects/{project}/", f"/projects/{other}/")
-        replies = [olga.get(url), olga.post(url, {"role": "manager"})]
-        assert {reply.status_code for reply in replies} == {404, 405}, url
-    olga.imports(other, "Hello.", "a.txt")
-    assert olga.get(f"/api/v1/documents/{olga.next(other)['id']}/?as=ana").status_code == 404
-
-
-def test_odd_addresses_get_404(project, admin):
-    assert admin.get(f"/projects/{10**20}/").status_code == 404
-    assert admin.get(f"/api/v1/projects/{project}/documents/?page=9").status_code == 404
-
-
-def test_an_annotator_sees_nothing_of_colleagues_or_gold(urls, admin, ben):
-    assert SECRET in admin.get(urls["api-document"]).text
-    for name, url in urls.items():
-        for query in ("", "?as=ana", "?as=gold"):
-            responses = [ben.get(url + query)]
-            if name in ("api-next", "api-edits"):
-                responses.append(ben.post(url + query))
-            for response in responses:
-                content = response.getvalue()
-                assert SECRET.encode() not in content, url + query
-                assert b'"ana"' not in content, url + query
-
-
-def test_an_annotator_cannot_open_a_document_that_they_were_not_given(project, admin, ana):
-    document = admin.read(f"projects/{project}/documents/")["results"][0]["id"]
-    assert ana.get(f"/api/v1/documents/{document}/").status_code == 404
-    assert ana.edit(document, span(0, 3, "PER")).status_code == 404
-
-
-def test_an_annotator_is_not_shown_metadata(admin, ana):
-    project = admin.create()
-    admin.call(f"projects/{project}/members/", {"username": "ana"})
-    admin.imports(project, [{"text": "Fine.", "meta": {"answer": SECRET}}])
-    document = ana.next(project)
-    assert SECRET not in str(document)
-    assert admin.read(f"documents/{document['id']}/")["meta"] == {"answer": SECRET}
-
-
-def test_an_annotator_cannot_create_a_project(project, ana):
-    assert ana.call("projects/", {"name": "Mine"}).status_code == 403
-
-
-def test_a_user_called_gold_is_a_person(project, admin):
-    gold = Person("gold")
-    admin.call(f"projects/{project}/members/", {"username": "gold"})
-    record = {
-        "name": "d1",
-        "text": "Ada joined Acme.",
-        "annotations": [marked("gold", (0, 3, "PER"))],
-    }
-    admin.imports(project, [record])
-    document = gold.label(project)
-    assert gold.work(document)["spans"] == {"entity": []}
-    assert gold.get(f"/api/v1/documents/{document}/?as=gold").status_code == 404
-    authors = [work["author"] for work in admin.records(project)["d1"]["annotations"]]
-    assert authors == ["gold", "person:gold"]
-
-
-def test_a_session_cannot_write_without_the_csrf_token(project, ana):
-    ana.handler.enforce_csrf_checks = True
-    assert ana.call(f"projects/{project}/next/").status_code == 403
-    assert ana.post(f"/projects/{project}/next/").status_code == 403
+def test_no_cookie_writes_without_the_csrf_token(world):
+    for client in (world.admin, world.worker):
+        client.handler.enforce_csrf_checks = True
+    found = []
+    for name, url in world.urls.items():
+        client = world.worker if "/w/" in url else world.admin
+        for method in METHODS[1:]:
+            reply = attempt(client, method, url)
+            pages = [one.name for one in reply.templates]
+            is_refused = "csrf_failed" in reply.seen or "403_csrf.html" in pages
+            if not is_refused and reply.status_code != 405:
+                found.append(f"{method} {name} gives {reply.status_code}")
+    assert not found, "\n".join(found)

@@ -5,7 +5,7 @@ from drf_spectacular.validation import validate_schema
 
 from annotator.reference.schema import JSON, openapi
 from tests.web.described import check
-from tests.web.test_access import routes
+from tests.web.walking import routes
 
 
 def operations():

@@ -89,7 +89,7 @@ def test_every_way_of_taking_data_out_is_logged(project, admin, ana, ben, new_ev
         assert reply.status_code in (200, 202, 302), reply.request
         assert [one[:2] for one in new_events()] == [("admin", "export")], reply.request
 
-    for door in (call + "export/", call + "report/", page + "dashboard/report/"):
+    for door in (call + "export/", call + "agreement/report/", page + "dashboard/report/"):
         logged(admin.get(door))
     logged(admin.get(call + "aggregation/distributions/?layer=entity"))
     for root in (page, call):

@@ -1,0 +1,166 @@
+"""A project with one of everything in it, and a real address for every URL."""
+
+import re
+from copy import deepcopy
+
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from analysis.crowd.joining import issue_resume_link
+from analysis.crowd.models import Worker
+from analysis.models import StoredRule
+from annotator.models import Author, Invitation, User
+from annotator.people.tokens import make_token
+from tests.web.conftest import LAYERS, Person, marked, span
+from tests.web.test_invitations import invite, remove
+from tests.web.test_resets import add, link_for
+from tests.web.workers import Visitor, make_link
+
+# Each is planted in one place. No annotator may see any, and a curator none of the managers'.
+COLLEAGUE = "secret-colleague"
+CURATORS_SECRETS = [COLLEAGUE] + [
+    f"secret-{one}" for one in ("work", "history", "comment", "gold", "metadata")
+]
+MANAGERS_SECRETS = [f"secret-{one}" for one in ("platform-id", "code", "link", "answer", "note")]
+TEXT = "Ada joined Acme."
+
+
+def routes(patterns=None, prefix="/"):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+        else:
+            yield pattern.name, prefix + str(pattern.pattern)
+
+
+def attempt(client, method, url):
+    """A request that leaves nothing changed, in the database or the browser."""
+    client.raise_request_exception = False
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        reply = client.generic(method, url)
+        reply.seen = reply.getvalue().decode(errors="replace") + str(reply.headers)
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    return reply
+
+
+def ok(reply):
+    assert reply.status_code < 400, reply.content
+    return reply
+
+
+class World:
+    """A colleague, gold, a model and a worker have all worked where ben, an annotator, does."""
+
+    def __init__(self):
+        self.admin = admin = Person("admin", is_superuser=True)
+        self.project = admin.create(layers=LAYERS, overlap=5)
+        self.calls = f"projects/{self.project}/"
+        roles = {"ben": "annotator", "cleo": "curator", "mia": "manager", "rex": "manager"}
+        self.people = {name: Person(name) for name in (*roles, COLLEAGUE, "olga")}
+        for name, role in {**roles, COLLEAGUE: "annotator"}.items():
+            add(admin, self.project, name, role)
+        # An outsider who manages a project of her own.
+        self.other = admin.create(layers=LAYERS, name="Other")
+        add(admin, self.other, "olga", "manager")
+        ok(admin.put(f"/api/v1/{self.calls}guidelines/", {"text": "Names."}, "application/json"))
+        self._annotate()
+        self._recruit()
+        self.urls = self._addresses()
+        self.people["rex"].next(self.project)
+        remove(admin, self.project, "rex")
+
+    def _annotate(self):
+        ben, colleague, project = self.people["ben"], self.people[COLLEAGUE], self.project
+        gold = [marked("gold", (0, 3, "PER"))]
+        self.admin.imports(
+            project,
+            [{"name": "d1", "text": TEXT, "meta": {"answer": "secret-metadata"}}]
+            + [{"name": f"d{n}", "text": f"Bob has {n}.", "annotations": gold} for n in (2, 3, 4)]
+            + [
+                {"name": "p", "text": "Ann is.", "meta": {"check": "practice"}, "annotations": gold}
+            ],
+        )
+        self.document = document = colleague.label(
+            project,
+            span(4, 10, "PER", "secret-history"),
+            {"op": "delete", "layer": "entity", "id": "secret-history"},
+            span(0, 3, "PER", "secret-work"),
+            {"op": "comment", "id": "c1", "text": "secret-comment"},
+        )
+        assert ben.label(project, span(11, 15, "PER")) == document
+        ok(self.admin.edit(document, span(0, 3, "ORG", "secret-gold"), query="?as=gold"))
+        ok(self.admin.call(f"documents/{document}/send-back/?as=ben", {"comment": "Again."}))
+        fields = {"layer": 2, "label": 1, "kind": "regex", "pattern": "A"}
+        self.rule = StoredRule.objects.create(project_id=project, **fields)
+        self.admin.done(self.admin.call(self.calls + "runs/rules/", {"layer": "entity"}))
+
+    def _recruit(self):
+        ending = {"code": "secret-code", "address": "https://platform.example/?secret-code"}
+        questions = [{"text": "Where from?", "choices": []}]
+        self.link = make_link(self.project, endings={"completed": ending}, questions=questions)
+        self.link.token = "secret-link"
+        self.link.save()
+        visitors = [Visitor().join(self.link, one) for one in ("secret-platform-id", "p2")]
+        for visitor, answer in zip(visitors, ("secret-answer", "Here"), strict=True):
+            ok(visitor.call(stage="instructions"))
+            ok(visitor.call(stage="questions", answers={"Where from?": answer}))
+            assert visitor.next()["stage"] == "practice"
+            ok(visitor.call("items/1/finish/"))
+            assert visitor.next()["text"] == TEXT
+        self.other_worker, self.worker = visitors
+
+    def _addresses(self):
+        admin, mia, project = self.admin, self.people["mia"], self.project
+
+        def job(reply):
+            return admin.done(reply)["id"]
+
+        worker = Worker.objects.get(given_id="secret-platform-id")
+        person = Author.objects.get(name=COLLEAGUE)
+        invitation = invite(mia, project, note="secret-note")
+        values = {
+            "project_id": project,
+            "document_id": self.document,
+            "author_id": Author.objects.filter(kind="model").latest("pk").pk,
+            "job_id": job(admin.call(self.calls + "exports/", {"to": "jsonl"})),
+            "rule_id": self.rule.pk,
+            "layer_id": 2,
+            "kind": "rules",
+            "name": "penn",
+            "username": COLLEAGUE,
+            "user_id": person.user_id,
+            "member_id": person.pk,
+            "invitation_id": Invitation.objects.get().pk,
+            "link_id": self.link.pk,
+            "worker_id": worker.pk,
+            "token": self.link.token,
+            "handle": self.worker.handle,
+            "number": 1,
+            "version": 1,
+            "key": issue_resume_link(Worker.objects.get(given_id="p2")).split("/")[-2],
+            "relabelling_id": ok(
+                self.people["ben"].call(self.calls + "relabellings/", {"label": "PER", "to": "ORG"})
+            ).json()["id"],
+        }
+        preview = job(admin.start_import(project, [{"text": "More."}], dry_run=True))
+        # Where a name in an address means something else than above.
+        exceptions = {
+            "import-mapping import-reread api-import-preview api-import-again": {"job_id": preview},
+            "api-scheme-action": {"name": "remove"},
+            "invitation": {"token": invitation.split("/")[-2]},
+            "reset": {"token": link_for(mia, "cleo").split("/")[-2]},
+            "setup": {"token": "used"},
+        }
+        own = {name: more for names, more in exceptions.items() for name in names.split()}
+        return {
+            name: re.sub(r"<\w+:(\w+)>", r"{\1}", route).format_map(values | own.get(name, {}))
+            for name, route in routes()
+        }
+
+    def script(self, name):
+        """That account's API token, with no session."""
+        token = make_token(User.objects.get(username=name))
+        return Client(headers={"Authorization": f"Token {token}"})
