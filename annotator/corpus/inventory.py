@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from annotator.corpus.authors import parse_author
+from annotator.corpus.authors import is_person, parse_author
 from annotator.corpus.comments import check_comment
 from annotator.corpus.document import SPLITS, AnnotationSet, Document, Relation, Span, Value
 from annotator.corpus.errors import InputError, listing
@@ -157,6 +157,11 @@ class Inventory:
             authors.add(parsed[name])
 
     def _add_work(self, work: AnnotationSet, document: Document) -> None:
+        if work.set_apart and not is_person(work.author):
+            raise InputError(
+                f"only a person's work can be excluded or have a purpose, and {work.author!r} is "
+                "not a person"
+            )
         for comment in work.comments:
             check_comment(comment, document)
         for kind in _KINDS:

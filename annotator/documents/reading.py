@@ -17,6 +17,7 @@ from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.rows import ALL_COLUMNS, comments_from, from_columns
 from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
 from annotator.prepared import Prepared
+from annotator.work.places import UNOPENED
 
 DOCUMENTS_PER_QUERY = 250
 CHARACTERS_PER_QUERY = 2_000_000
@@ -101,7 +102,7 @@ def read_sets(
 ) -> dict[int, list[AnnotationSet]]:
     """The annotation sets on each document by `authors`, which maps their ids to their names."""
     scheme = project.scheme
-    rows = StoredSet.objects.filter(*conditions, document__in=document_ids)
+    rows = StoredSet.objects.filter(*conditions, ~UNOPENED, document__in=document_ids)
     if len(authors) <= DOCUMENTS_PER_QUERY:
         rows = rows.filter(author__in=authors)
     own = ("pk", "document", "author", "finished", "comments", "author__excluded", "purpose")

@@ -5,7 +5,7 @@ from django import forms
 from annotator.corpus.errors import InputError
 from annotator.documents.reading import project_authors
 from annotator.formats import FORMATS
-from annotator.formats.selection import SPLIT_CHOICES, STATES, Selection
+from annotator.formats.selection import SPLIT_CHOICES, STATES, WORK, Selection
 from annotator.models import Project
 
 WRITABLE = {name: one for name, one in FORMATS.items() if one.writable}
@@ -42,6 +42,12 @@ class ExportForm(forms.Form):
         required=False,
         help_text="`worked` leaves out the documents that have none of the chosen work.",
     )
+    work = forms.ChoiceField(
+        choices=[(one, one) for one in WORK],
+        required=False,
+        help_text="`counted` leaves out excluded people, practice, tests and checks, and `first` "
+        "tiebreaks too. The default is `all` for jsonl, which marks them, and otherwise `first`.",
+    )
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
@@ -67,7 +73,7 @@ class ExportForm(forms.Form):
     def selection(self) -> Selection:
         fields = self.cleaned_data
         lists = {name: fields[name] for name in ("authors", "layers", "states", "splits")}
-        return Selection(**lists, only_worked=fields["documents"] == "worked")
+        return Selection(**lists, only_worked=fields["documents"] == "worked", work=fields["work"])
 
 
 class ExportPageForm(ExportForm):

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from annotator.corpus.document import AnnotationSet, Comment, Document, Relation, Span
+from annotator.corpus.document import AnnotationSet, Comment, Document, Relation, SetPurpose, Span
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.scheme import Scheme, parse_scheme
 from annotator.formats.base import Format, Found, Notes, OutputFile, ReadContext
@@ -18,6 +18,12 @@ from annotator.formats.foreign import ANNOTATION_KEYS, refuse_foreign_record, to
 from annotator.formats.records import check_nesting, invalid, is_json, sources
 
 VERSION = 1
+# A file may use these names for something of its own.
+_COMMON_FIELDS: dict[str, Any] = {
+    "comments": list[Comment],
+    "excluded": bool,
+    "purpose": SetPurpose,
+}
 
 
 def recognises(file: InputFile) -> bool:
@@ -100,12 +106,12 @@ def _tidy_work(work: dict[str, Any], author: str, notes: Notes) -> None:
     _drop_unknown(work, AnnotationSet, notes)
     work.setdefault("author", author)
     _spell(work, "author")
-    if "comments" in work:
+    for field in [name for name in _COMMON_FIELDS if name in work]:
         try:
-            msgspec.convert(work["comments"], list[Comment])
+            msgspec.convert(work[field], _COMMON_FIELDS[field])
         except msgspec.ValidationError:
-            notes["field 'comments' in annotations left out, as it is in another form"] += 1
-            del work["comments"]
+            notes[f"field {field!r} in annotations left out, as it is in another form"] += 1
+            del work[field]
     for comment in work.get("comments", ()):
         _drop_unknown(comment, Comment, notes)
     for field in ("labels", "tags"):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from annotator.corpus.authors import GOLD
+from annotator.corpus.authors import GOLD, is_person
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.errors import InputError, located
 from annotator.corpus.kinds import KINDS
@@ -143,6 +143,8 @@ def rename_authors(document: Document, names: Mapping[str, str | None]) -> None:
     for work in sets:
         if author := names.get(work.author, work.author):
             work.author = author
+            if not is_person(author):
+                work.excluded, work.purpose = False, ""
             if work.independent:
                 work.independent.author = author
             _add_work(document, work)
@@ -202,6 +204,8 @@ def _merge_work(known: AnnotationSet, other: AnnotationSet, document: str) -> No
     known.decided_by = other.decided_by | known.decided_by
     known.independent = known.independent or other.independent
     known.comments += [one for one in other.comments if one not in known.comments]
+    known.excluded |= other.excluded
+    known.purpose = known.purpose or other.purpose
     known.finished |= other.finished
     if known.finished:
         known.drafts = [layer for layer in known.layer_names() if layer not in finished]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from annotator.corpus.authors import GOLD, author_name, parse_author
-from annotator.corpus.document import SPLITS, AnnotationSet, Document
+from annotator.corpus.document import FOR_AGREEMENT, FOR_GOLD, SPLITS, AnnotationSet, Document
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.scheme import Scheme
@@ -19,6 +19,41 @@ SPLIT_CHOICES = (*SPLITS, NO_SPLIT)
 # These stand for every author of the kind. Someone who is called so is `person:person`.
 AUTHOR_KINDS = (GOLD, "person", "model")
 OTHER_AUTHOR = "annotation set left out, as its author was not chosen"
+# The purposes that each choice of work keeps, of people who are not excluded. "all" keeps anyone's.
+WORK = {"all": None, "counted": FOR_GOLD, "first": FOR_AGREEMENT}
+SET_APART = {
+    "excluded": "excluded person's annotation set",
+    "practice": "annotation set from practice",
+    "test": "annotation set from a qualification test",
+    "check": "annotation set from a gold check",
+    "tiebreak": "tiebreak",
+}
+# The one format that can say which sets those are.
+_MARKS_THEM = "jsonl"
+
+
+def chosen_work(
+    documents: Iterable[Document], choice: str, to: str, notes: Notes
+) -> Iterator[Document]:
+    """Without a `choice`, nothing is written that would pass for a first annotator's work."""
+    is_marked = to == _MARKS_THEM
+    purposes = WORK[choice or ("all" if is_marked else "first")]
+    why = "that work was not chosen" if choice else "the format cannot mark it"
+
+    def kept(sets: list[AnnotationSet]) -> Iterator[AnnotationSet]:
+        for work in sets:
+            if purposes and not work.counts(purposes):
+                notes[f"{SET_APART[work.set_apart]} left out, as {why}"] += 1
+            elif work.set_apart and not is_marked:
+                notes[f"{SET_APART[work.set_apart]} written as if it were ordinary work"] += 1
+                yield replace(work, excluded=False, purpose="")
+            else:
+                yield work
+
+    for document in documents:
+        if any(work.set_apart for work in document.annotations):
+            document = replace(document, annotations=list(kept(document.annotations)))
+        yield document
 
 
 def choice_for(author: str) -> str:
@@ -36,6 +71,8 @@ class Selection:
     splits: Collection[str] = ()
     # Whether to leave out the documents that have none of the chosen work.
     only_worked: bool = False
+    # One of WORK. Without it, as much as the format can tell apart.
+    work: str = ""
 
     def check(self, scheme: Scheme, authors: Collection[str]) -> None:
         """Raise InputError if it names something that is not there."""
@@ -58,9 +95,10 @@ class Selection:
         return not self.authors or any(one in self.authors for one in names)
 
     def apply(
-        self, scheme: Scheme, documents: Iterable[Document], notes: Notes
+        self, scheme: Scheme, documents: Iterable[Document], notes: Notes, to: str = _MARKS_THEM
     ) -> tuple[Scheme, Iterator[Document]]:
         """The chosen layers and documents. `notes` is complete once those have been read."""
+        documents = chosen_work(documents, self.work, to, notes)
         if self.layers:
             needed = {scheme.layer(name).joins for name in self.layers}.difference(self.layers)
             for name in sorted(needed.intersection(scheme.by_name)):
@@ -127,6 +165,8 @@ def _narrowed(work: AnnotationSet, layers: Collection[str]) -> AnnotationSet:
         decided_by={name: one for name, one in work.decided_by.items() if name in layers},
         independent=work.independent and _narrowed(work.independent, layers),
         comments=work.comments,
+        excluded=work.excluded,
+        purpose=work.purpose,
     )
     for kind in KINDS.values():
         answers = kind.answers(work)

@@ -18,6 +18,7 @@ from annotator.corpus.scheme import Scheme
 from annotator.formats.base import Notes, OutputFile
 from annotator.formats.names import AUTHORS_FOLDER, FileStems
 from annotator.formats.registry import FORMATS
+from annotator.formats.selection import chosen_work
 from annotator.formats.spool import Spool
 from annotator.formats.zipping import write_zip
 
@@ -124,7 +125,7 @@ def _output(
     if format is None or format.write is None:
         writable = [one.name for one in FORMATS.values() if one.writable]
         raise InputError(f"Spanwise does not write {name!r} (it writes {listing(writable)})")
-    write = format.write
+    write, documents = format.write, chosen_work(documents, "", name, notes)
 
     def by_author(spool: Spool) -> Iterator[OutputFile]:
         if len(spool.authors) < 2:

@@ -195,6 +195,7 @@ def described(found: Scheme, scheme: Scheme, mapping: Mapping) -> Iterator[str]:
 def mapped_work(work: AnnotationSet, mapping: Mapping) -> AnnotationSet:
     """`work` under the scheme's names."""
     mapped = AnnotationSet(work.author, work.finished, comments=work.comments)
+    mapped.excluded, mapped.purpose = work.excluded, work.purpose
     for kind in KINDS.values():
         for name, answer in kind.answers(work).items():
             if to := mapping.get(name):
