@@ -6,7 +6,7 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.crypto import salted_hmac
 from msgspec.structs import asdict, replace
 
@@ -27,6 +27,7 @@ from annotator.work import sending_back
 from annotator.work.aggregates import store_aggregates
 from annotator.work.independence import note_sightings
 from annotator.work.locking import locked_set
+from annotator.work.places import COUNTS
 from annotator.work.saving import save_edits
 from annotator.work.viewing import show_document
 
@@ -47,8 +48,9 @@ def with_their_joins(layers: Collection[Layer]) -> list[list[Layer]]:
 
 
 def authors_of(document_ids: Collection[int]) -> QuerySet[Author]:
-    sets = StoredSet.objects.filter(document__in=document_ids)
-    return Author.objects.filter(pk__in=sets.values("author")).exclude(kind="model")
+    """Gold, and the people whose work there counts."""
+    sets = StoredSet.objects.filter(COUNTS | Q(author__kind=GOLD), document__in=document_ids)
+    return Author.objects.filter(pk__in=sets.values("author"))
 
 
 def read_by_id(project: Project, ids: Collection[int]) -> Iterator[tuple[int, Document]]:

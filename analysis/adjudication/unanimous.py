@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from analysis.adjudication.cases import UNANIMOUS, gold_on, read_by_id, with_their_joins
 from analysis.adjudication.comparing import Comparison, Deciding, merged
 from analysis.adjudication.queue import Queue
+from analysis.aggregating.staleness import excluded_ids
 from annotator.corpus.document import AnnotationSet
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
@@ -39,7 +40,7 @@ def accept(run: Run, layer_id: int | None) -> None:
     project, scheme = run.project, run.project.scheme
     if layer_id is not None and layer_id not in scheme.by_id:
         raise InputError("the layer has been removed from the scheme")
-    versions = token_versions(project)
+    versions, excluded = token_versions(project), excluded_ids(project)
     queue = Queue(project, scheme.by_id[layer_id].name if layer_id else "")
     ids = sorted(queue.agreed(queue.rank()))
     notes: Counter[str] = Counter()
@@ -66,4 +67,5 @@ def accept(run: Run, layer_id: int | None) -> None:
                     left |= {pk: outcome for pk, outcome in outcomes if outcome != "finished"}
             notes.update(_LEFT.get(outcome, _CHANGED) for outcome in left.values())
     accepted = len(ids) - notes.total()
-    run.finish(f"Accepted {counted(accepted, 'document')} on which everyone agrees.", notes)
+    summary = f"Accepted {counted(accepted, 'document')} on which everyone agrees."
+    run.finish(summary, notes, excluded=excluded)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from analysis.aggregating.staleness import aggregated_gold
 from analysis.loading import load_answers
 from analysis.measures import Answers
 from analysis.measures.aggregation import Aggregation, is_decided
@@ -53,6 +54,12 @@ class Plan:
         self.finishers: dict[int, int] = dict(
             zip(everyone.documents.tolist(), everyone.finishers.tolist(), strict=True)
         )
+
+    def orphans(self) -> list[int]:
+        """The documents whose gold a method made from people of whom none counts any more."""
+        gold = aggregated_gold(self.project, self.layer).values("set__document")
+        left_out = StoredSet.objects.filter(author__excluded=True, document__in=gold, finished=True)
+        return sorted(set(left_out.values_list("document", flat=True)) - self.finishers.keys())
 
     def documents(self, columns: Sequence[str] = TEXT_COLUMNS) -> Iterator[tuple[int, Document]]:
         """Those that anyone has finished, in the order added."""

@@ -7,11 +7,10 @@ from typing import get_args
 from msgspec import Struct
 
 from analysis.aggregating.planning import Fate, Plan
+from analysis.aggregating.staleness import aggregated_gold, out_of_date
 from analysis.measures.aggregation import Reliability
-from annotator.corpus.authors import GOLD, METHOD
-from annotator.corpus.scheme import Layer
 from annotator.exports.tasks import note_export
-from annotator.models import Answer, Author, Project
+from annotator.models import Author
 
 MOST_CASES = 50
 
@@ -32,7 +31,8 @@ class Cases(Struct):
 class AggregationPreview(Struct):
     """Documents would be `settled` as gold, or `queued` for a curator. Those that a curator or an
     import has `decided` are left alone, as are those that a `single` person has finished.
-    `aggregated` counts the documents whose gold for the layer a method has made so far."""
+    `aggregated` counts the documents whose gold for the layer a method has made so far. Those
+    `out_of_date` were finished by someone who has been excluded or reinstated since."""
 
     layer: str
     method: str
@@ -41,6 +41,7 @@ class AggregationPreview(Struct):
     decided: Cases
     single: Cases
     aggregated: int
+    out_of_date: int
     people: list[Reliability]
 
 
@@ -60,11 +61,7 @@ def preview(member: Author, plan: Plan) -> AggregationPreview:
         plan.layer.name,
         plan.aggregation.method,
         **groups,
-        aggregated=_count_aggregated(plan.project, plan.layer),
+        aggregated=aggregated_gold(plan.project, plan.layer).count(),
+        out_of_date=out_of_date(plan.project, plan.layer),
         people=plan.aggregation.people(),
     )
-
-
-def _count_aggregated(project: Project, layer: Layer) -> int:
-    gold = Answer.objects.filter(set__author__project=project, set__author__kind=GOLD)
-    return gold.filter(layer=layer.id, decided_by__startswith=METHOD).count()

@@ -11,12 +11,13 @@ from analysis.dashboard import reports, targets
 from analysis.dashboard.cases import Case, Cases, WhichCases
 from analysis.dashboard.downloads import WhichReport, report_file
 from analysis.dashboard.filters import HELP, Filters, Selection
+from analysis.dashboard.tiebreaking import layer_tiebreaks
 from analysis.dashboard.trends import Trends, trends
 from analysis.evaluation.scored import every_score
 from analysis.publishing.targets import Verdict
+from analysis.publishing.tiebreaks import Tiebreaks
 from annotator.access import access_project
 from annotator.corpus.scheme import Layer, choose_layer
-from annotator.documents import rounds
 from annotator.models import Project, Role
 from annotator.rest import File, Page, body, describe, paged, parsed, query
 from annotator.rest.describing import variant
@@ -42,6 +43,8 @@ class Agreement(measures.Agreement):
     verdict: Verdict | None
     rough: bool
     left_out: reports.LeftOut
+    # Null if no tiebreaker has finished the layer.
+    tiebreaks: Tiebreaks | None
 
 
 class LayerTarget(targets.Aim):
@@ -52,19 +55,6 @@ class PersonProgress(TypedDict):
     author: str
     finished: int
     open: int
-
-
-class RoundName(msgspec.Struct):
-    name: str
-
-
-class RoundSize(RoundName):
-    documents: int
-
-
-class Rounds(msgspec.Struct):
-    rounds: list[RoundSize]
-    waiting: int
 
 
 def selection_asked(
@@ -100,10 +90,14 @@ def agreement(request: Request, project_id: int) -> Response:
     study, target = selection.study(layer), targets.target_of(selection.project, layer)
     reading = targets.reading(study, study.names[0], target)
     report = msgspec.structs.asdict(study.report())
-    left_out = reports.left_out(selection, study)
     return Response(
         Agreement(
-            **report, target=target, verdict=reading.verdict, rough=reading.rough, left_out=left_out
+            **report,
+            target=target,
+            verdict=reading.verdict,
+            rough=reading.rough,
+            left_out=reports.left_out(selection, study),
+            tiebreaks=layer_tiebreaks(selection, study),
         )
     )
 
@@ -164,33 +158,6 @@ def layer_targets(request: Request, project_id: int) -> Response:
 
 @describe(
     "GET",
-    "List the rounds, earliest first. Closing a round now would take in the `waiting` documents.",
-    reply=Rounds,
-)
-@describe(
-    "POST",
-    "Close a round. Every document that a person has finished, and that is in no round, joins it.",
-    body=RoundName,
-    reply=RoundSize,
-    status=201,
-)
-@describe("DELETE", "Reopen a round. Its documents are then in none.", query=RoundName)
-@api_view(["GET", "POST", "DELETE"])
-def round_list(request: Request, project_id: int) -> Response:
-    project = project_to_write(request, project_id)
-    if request.method == "GET":
-        sizes = [RoundSize(name, len(ids)) for name, ids in rounds.project_rounds(project).items()]
-        return Response(Rounds(sizes, len(rounds.waiting_for_a_round(project))))
-    name = parsed(body(request) if request.method == "POST" else query(request), RoundName).name
-    with field_at_fault("name"):
-        if request.method == "POST":
-            return Response(RoundSize(name.strip(), rounds.close_round(project, name)), 201)
-        rounds.reopen_round(project, name)
-    return Response(status=204)
-
-
-@describe(
-    "GET",
     "Score each model against gold. Newest first, and whole unless you ask for a page.",
     query=WhichLayer,
     reply=Page[ModelScore],
@@ -205,8 +172,9 @@ def scores(request: Request, project_id: int) -> Response:
 @describe(
     "GET",
     "Count a project's progress. Of its `documents`, some are `complete` (finished by as many "
-    "people as the overlap asks), some only `begun`, and some have finished `gold`. `finished` "
-    "counts annotation sets, out of those `needed`.",
+    "people as they need), some only `begun`, and some have finished `gold`. `finished` counts "
+    "annotation sets, out of those `needed`. Excluded people's work is not counted, nor are the "
+    "documents kept for trying workers.",
     query=Filters,
     reply=reports.Progress,
 )

@@ -14,7 +14,7 @@ from django.db.models.expressions import RawSQL
 from analysis.loading import load_answers
 from analysis.measures import Study, study
 from annotator.corpus.authors import author_name
-from annotator.corpus.document import SPLITS
+from annotator.corpus.document import FOR_AGREEMENT, SPLITS, TIEBREAK
 from annotator.corpus.errors import InputError, listing
 from annotator.corpus.metadata import ROUND, has_value, parse_condition
 from annotator.corpus.scheme import Layer
@@ -23,15 +23,28 @@ from annotator.documents.reading import project_authors, project_documents
 from annotator.formats.selection import NO_SPLIT
 from annotator.models import Author, Project, StoredDocument, StoredSet
 from annotator.rest.errors import field_at_fault
+from annotator.work.places import COUNTS, UNOPENED
 
 HELP = (
     "Each filter may be repeated: `person` keeps only those people, `without` leaves people out, "
-    "and `round`, `split` (or `none`) and `meta` (as in `genre=news`) choose documents."
+    "and `round`, `split` (or `none`), `meta` (as in `genre=news`) and `tiebreak` (`yes` or `no`) "
+    "choose documents."
 )
 SPLIT_NAMES = (*SPLITS, NO_SPLIT)
 # Each is tried on every document.
 MOST_META_FILTERS = 20
-_WORDS = {"person": "Only", "without": "Without", "round": "Round", "split": "Split", "meta": ""}
+# Asks of a document whether one more person, who was asked for a disagreement, has finished it.
+HAS_TIEBREAK = Exists(
+    StoredSet.with_staged.filter(COUNTS, document=OuterRef("pk"), purpose=TIEBREAK, finished=True)
+)
+_WORDS = {
+    "person": "Only",
+    "without": "Without",
+    "round": "Round",
+    "split": "Split",
+    "meta": "",
+    "tiebreak": "Tiebreak",
+}
 _DOCUMENTS_SAMPLED, _MOST_VALUES = 2000, 20
 
 
@@ -48,6 +61,7 @@ class Filters(msgspec.Struct, kw_only=True):
     round: list[str] = []
     split: list[str] = []
     meta: list[str] = []
+    tiebreak: list[str] = []
 
     def given(self) -> dict[str, list[str]]:
         return {name: values for name in _WORDS if (values := getattr(self, name))}
@@ -72,18 +86,26 @@ class Selection:
 
     def __init__(self, member: Author, filters: Filters) -> None:
         self.member, self.project, self.filters = member, member.project, filters
-        self.people = self._people()
+        self._everyone = self._people()
+        self.people, self.excluded = (self._everyone.filter(excluded=x) for x in (False, True))
         self.documents = self._documents()
-        self._is_of_documents = bool(filters.round or filters.split or filters.meta)
+        self._is_of_documents = bool(filters.given().keys() - {"person", "without"})
 
     @cached_property
     def rounds(self) -> dict[str, list[int]]:
         """All the project's."""
         return rounds.project_rounds(self.project)
 
-    def sets(self) -> QuerySet[StoredSet]:
-        """These people's annotation sets on these documents."""
-        sets = StoredSet.objects.filter(author__in=self.people)
+    def sets(self, purposes: Collection[str] = FOR_AGREEMENT) -> QuerySet[StoredSet]:
+        """These people's annotation sets on these documents, as far as they count."""
+        return self._here(StoredSet.objects.filter(author__in=self.people, purpose__in=purposes))
+
+    def every_set(self) -> QuerySet[StoredSet]:
+        """With those that count for nothing."""
+        return self._here(StoredSet.objects.filter(author__in=self._everyone))
+
+    def _here(self, sets: QuerySet[StoredSet]) -> QuerySet[StoredSet]:
+        sets = sets.filter(~UNOPENED)
         # With IN, SQLite would try every person on every document.
         is_chosen = Exists(self.documents.filter(pk=OuterRef("document")))
         return sets.filter(is_chosen) if self._is_of_documents else sets
@@ -115,6 +137,12 @@ class Selection:
                 _check_known(filters.split, SPLIT_NAMES, "split")
             documents = documents.filter(
                 split__in=["" if one == NO_SPLIT else one for one in filters.split]
+            )
+        with field_at_fault("tiebreak"):
+            _check_known(filters.tiebreak, ("yes", "no"), "choice")
+        if len(set(filters.tiebreak)) == 1:
+            documents = documents.filter(
+                HAS_TIEBREAK if "yes" in filters.tiebreak else ~HAS_TIEBREAK
             )
         chosen = []
         if filters.round:

@@ -8,7 +8,7 @@ from django.core.paginator import Paginator
 from analysis.dashboard.filters import Filters
 from analysis.measures import Figure
 
-Part = Literal["pairs", "people", "confusions", "labels"]
+Part = Literal["pairs", "people", "confusions", "labels", "tiebreaks"]
 Order = Literal["name", "-name", "size", "-size", "value", "-value"]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from django.template.defaultfilters import date
 from django.urls import reverse
 
+from analysis.aggregating.staleness import out_of_date
 from analysis.dashboard import reports
 from analysis.dashboard.charts import Axis, Chart, change
 from analysis.dashboard.filters import Selection
@@ -15,12 +16,14 @@ from analysis.dashboard.heat_map import GROUP, HeatMap, group_of, heat_map
 from analysis.dashboard.listing import LayerQuery, Listing, Row
 from analysis.dashboard.matrix import Matrix, matrix, two_people
 from analysis.dashboard.targets import target_of
+from analysis.dashboard.tiebreaking import awaiting_tiebreak, layer_tiebreaks
 from analysis.dashboard.trends import Trends, trends
 from analysis.measures.aggregation import can_aggregate
 from analysis.measures.figures import MIN_DOCUMENTS
 from analysis.measures.report import AttributeAgreement, Confusion, LabelAgreement, Person
 from analysis.measures.scales import places_of
 from analysis.measures.wording import ON_REQUEST, kinds_of_disagreement
+from analysis.publishing.tiebreaks import Tiebreaks
 from annotator.corpus.scheme import Layer
 
 PEOPLE_PER_PAGE, LABELS_PER_PAGE, CONFUSIONS_PER_PAGE = 12, 15, 10
@@ -66,6 +69,10 @@ class LayerPage:
         query = {"layer": self._layer.name, "without": self._asked.without}
         url = reverse("aggregate", args=[self._selection.project.pk], query=query)
         return url if can_aggregate(self._layer) else ""
+
+    @property
+    def out_of_date(self) -> int:
+        return out_of_date(self._selection.project, self._layer)
 
     # Who differs?
 
@@ -210,6 +217,16 @@ class LayerPage:
             "batches": axis.chart([(date(one.last, when), one) for one in found.batches]),
             "suggestions": axis.chart(sorts, joined=False),
         }
+
+    # Did one more person settle it?
+
+    @property
+    def tiebreaks(self) -> Tiebreaks | None:
+        return layer_tiebreaks(self._selection, self.study)
+
+    @property
+    def awaiting_tiebreak(self) -> int:
+        return awaiting_tiebreak(self._selection)
 
     # Every measure, and what was counted.
 

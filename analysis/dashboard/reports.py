@@ -10,27 +10,30 @@ from msgspec import Struct, structs
 from analysis import measures
 from analysis.dashboard.filters import Selection
 from analysis.measures.answers import MISSING
+from annotator.corpus.document import FOR_GOLD
 from annotator.documents.reading import gold_of
 from annotator.models import Answer, Author, StoredSet
+from annotator.work.places import OPEN, people_needed
 
 MOST_OVERLAPS = 6
 
 
 @dataclass
 class Progress:
+    # But for those that are kept for trying workers.
     documents: int
-    # Finished by as many people as the project asks for; touched by someone; with gold.
+    # Finished by as many people as it needs; touched by someone; with gold.
     complete: int
     begun: int
     gold: int
-    # Finished annotation sets, not counting those beyond the overlap, and how many there will be.
+    # Finished annotation sets, not counting those beyond the need, and how many there will be.
     finished: int
     needed: int
 
     @property
     def percent(self) -> int:
         """Rounded down, so that 100 means all."""
-        return 100 * self.finished // self.needed
+        return 100 * self.finished // max(self.needed, 1)
 
     @property
     def waiting(self) -> int:
@@ -47,6 +50,14 @@ class LeftOut(Struct):
     single_finisher: int
     # Answers that were finished after their author had seen other work.
     not_independent: int
+    # Finished answers by people who are excluded, and how many people that is.
+    excluded: int = 0
+    excluded_people: int = 0
+    # Other people's finished answers, by why they were given the document.
+    practice: int = 0
+    test: int = 0
+    check: int = 0
+    tiebreak: int = 0
 
     @property
     def any(self) -> bool:
@@ -71,25 +82,36 @@ class Corpus(NamedTuple):
 
 def progress(selection: Selection) -> Progress:
     project = selection.project
-    by_people = selection.sets().filter(skipped=False)
+    by_people = selection.sets(FOR_GOLD).filter(OPEN | Q(finished=True))
     per_document = by_people.values("document").annotate(done=Count("pk", Q(finished=True)))
-    finishers = list(per_document.values_list("done", flat=True))
-    documents = selection.documents.count()
-    complete = sum(done >= project.overlap for done in finishers)
+    finishers = dict(per_document.values_list("document", "done"))
+    documents = selection.documents.filter(purpose="")
+    # Most documents need just the overlap, and are not read.
+    unusual = selection.documents.filter(Q(doubled=True) | Q(disputed=True) | ~Q(purpose=""))
+    needs, total = {}, documents.count()
+    for pk, purpose, people in unusual.values_list("pk", "purpose", people_needed(project)):
+        if purpose:
+            finishers.pop(pk, None)
+        else:
+            needs[pk] = people
+    begun = [(done, needs.get(pk, project.overlap)) for pk, done in finishers.items()]
+    complete = sum(done >= needed for done, needed in begun)
     gold = StoredSet.objects.filter(author=gold_of(project), finished=True)
     return Progress(
-        documents=documents,
+        documents=total,
         complete=complete,
-        begun=len(finishers) - complete,
-        gold=gold.filter(document__in=selection.documents).count(),
-        finished=sum(min(done, project.overlap) for done in finishers),
-        needed=documents * project.overlap,
+        begun=len(begun) - complete,
+        gold=gold.filter(document__in=documents).count(),
+        finished=sum(map(min, begun)),
+        needed=(total - len(needs)) * project.overlap + sum(needs.values()),
     )
 
 
 def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
     """Each annotator with their finished and open documents, busiest first."""
-    sets = selection.sets().filter(skipped=False).values_list("author", "finished")
+    sets = (
+        selection.sets(FOR_GOLD).filter(OPEN | Q(finished=True)).values_list("author", "finished")
+    )
     counts = {(pk, finished): total for pk, finished, total in sets.annotate(Count("pk"))}
     rows = [
         (one, counts.get((one.pk, True), 0), counts.get((one.pk, False), 0))
@@ -100,17 +122,27 @@ def people_progress(selection: Selection) -> list[tuple[Author, int, int]]:
 
 
 def left_out(selection: Selection, study: measures.Study) -> LeftOut:
-    sets, counted = selection.sets(), len(study.answers.counts)
+    sets, counted = selection.every_set(), len(study.answers.counts)
     alone, uncounted = counted - len(study.shared.counts), sets.count() - counted
     if uncounted <= 0:
         return LeftOut(0, 0, alone, 0)
+    is_apart = Q(author__excluded=True) | ~Q(purpose="")
+    has_layer = Answer.objects.filter(set=OuterRef("pk"), layer=study.layer.id, finished=True)
+    finished_apart = sets.filter(is_apart, Exists(has_layer), finished=True)
+    groups = finished_apart.values_list("author", "author__excluded", "purpose")
+    apart: Counter[str] = Counter()
+    excluded = set()
+    for author, is_excluded, purpose, total in groups.annotate(Count("pk")):
+        apart["excluded" if is_excluded else purpose] += total
+        excluded.update([author] * is_excluded)
     frozen = Answer.objects.filter(layer=study.layer.id, independent__isnull=False)
     is_dependent = Q(independent=Answer.NOT_INDEPENDENT)
-    dependent = frozen.filter(is_dependent, set__in=sets, set__finished=True).count()
+    dependent = frozen.filter(is_dependent, set__in=selection.sets(), set__finished=True).count()
     # A frozen answer is counted, whatever became of its set.
     is_frozen = Exists(frozen.filter(~is_dependent, set=OuterRef("pk")))
-    skipped = sets.filter(~is_frozen, finished=False, skipped=True).count()
-    return LeftOut(max(uncounted - dependent - skipped, 0), skipped, alone, dependent)
+    skipped = sets.filter(~is_frozen | is_apart, finished=False, skipped=True).count()
+    unfinished = max(uncounted - dependent - skipped - apart.total(), 0)
+    return LeftOut(unfinished, skipped, alone, dependent, excluded_people=len(excluded), **apart)
 
 
 def corpus(answers: measures.Answers) -> Corpus:

@@ -13,7 +13,7 @@ from django.http import (
 )
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from analysis.dashboard import reports, targets
@@ -39,7 +39,6 @@ from annotator.documents.reading import project_documents
 from annotator.models import Author, Role
 from annotator.pages import page_of, project_page
 from annotator.rest import parsed
-from annotator.wording import counted
 
 PEOPLE_PER_PAGE = 8
 CASES_PER_PAGE = 20
@@ -70,13 +69,16 @@ def with_filters(view: View) -> View:
 @with_filters
 def dashboard(request: HttpRequest, member: Author) -> HttpResponse:
     selection = Selection(member, page_parameters(request, Filters, "page"))
-    people = reports.people_progress(selection)
+    people, progress = reports.people_progress(selection), reports.progress(selection)
     return _page(
         request,
         member,
         "dashboard.html",
         selection.filters,
-        progress=reports.progress(selection),
+        progress=progress,
+        has_extra=progress.needed > progress.documents * member.project.overlap,
+        for_workers=selection.documents.exclude(purpose="").count(),
+        excluded=selection.excluded.count(),
         people=page_of(request, people, PEOPLE_PER_PAGE),
         most_finished=people[0][1] if people else 0,
     )
@@ -156,6 +158,7 @@ def filter_choices(request: HttpRequest, member: Author) -> HttpResponse:
         rounds=dict.fromkeys([*rounds.project_rounds(project), *filters.round]),
         splits=dict.fromkeys([*splits, *filters.split]),
         metadata=common_metadata(project),
+        has_disputes=project_documents(project).filter(disputed=True).exists(),
     )
 
 
@@ -173,33 +176,6 @@ def set_target(request: HttpRequest, project_id: int, layer_id: int) -> HttpResp
         return redirect(f"{url}{_filters(request).query()}#layer-{layer_id}")
     url = reverse("dashboard-layer", args=[project_id, layer_id])
     return redirect(url + _filters(request).query())
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-def round_list(request: HttpRequest, project_id: int) -> HttpResponse:
-    member = access_project(request, project_id, Role.MANAGER)
-    project, refusal = member.project, ""
-    if request.method == "POST":
-        try:
-            if (name := request.POST.get("reopen")) is not None:
-                done = f"Took {counted(rounds.reopen_round(project, name), 'document')} out of"
-            else:
-                name = request.POST.get("name", "")
-                done = f"Put {counted(rounds.close_round(project, name), 'document')} in"
-            messages.success(request, f"{done} “{name.strip()}”.")
-            return redirect("rounds", project_id)
-        except InputError as error:
-            refusal = error.cause
-    sizes = [(name, len(ids)) for name, ids in rounds.project_rounds(project).items()]
-    return _page(
-        request,
-        member,
-        "rounds.html",
-        Filters(),
-        page=page_of(request, sizes),
-        waiting=len(rounds.waiting_for_a_round(project)),
-        refusal=refusal,
-    )
 
 
 def _page(

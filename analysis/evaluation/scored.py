@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet, TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from analysis import measures
@@ -20,6 +20,7 @@ from analysis.runs.listing import project_models
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import gold_of, project_documents
 from annotator.models import Answer, Author, Project, StoredDocument, StoredSet
+from annotator.work.places import COUNTS
 
 
 def versions_of(project: Project, model: Author) -> list[Author]:
@@ -120,7 +121,7 @@ class Scored:
             )
             own.update(family.filter(author__project=self.project).values_list("pk", flat=True))
         sets = StoredSet.objects.filter(document__in=self._with_gold, finished=True)
-        rows = shown_in(sets, "document", "author")
+        rows = shown_in(sets.filter(COUNTS | Q(author=self.gold)), "document", "author")
         saw = [(pk, author) for shown, pk, author in rows if not own.isdisjoint(shown)]
         direct = {pk for pk, author in saw if author == self.gold.pk}
         decided = self._with_gold.exclude(decided_by="").values_list("set__document", flat=True)

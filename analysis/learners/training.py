@@ -25,7 +25,7 @@ def example(document: Document, layer: str) -> AnnotationSet | None:
 
     That is by F1, pooled over the others. A tie goes to the first by name.
     """
-    finished = [work for work in document.annotations if work.has_finished(layer)]
+    finished = [work for work in document.annotations if work.counts() and work.has_finished(layer)]
     if gold := next((work for work in finished if work.author == GOLD), None):
         return gold
     people = [work for work in finished if is_person(work.author)]
@@ -41,6 +41,12 @@ def example(document: Document, layer: str) -> AnnotationSet | None:
         for own in answers
     ]
     return people[agreement.index(max(agreement))]
+
+
+def without_checks(documents: Sequence[Document]) -> list[Document]:
+    """Those that a model may learn from: not those kept for trying workers, nor their copies."""
+    checks = {document.text for document in documents if document.purpose}
+    return [document for document in documents if document.text not in checks]
 
 
 def train(

@@ -4,9 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from annotator.corpus.document import Document
+from annotator.corpus.document import TIEBREAK, Document
 from annotator.corpus.metadata import ROUND, has_value, round_name
 from annotator.formats.selection import NO_SPLIT
+
+
+def has_tiebreak(document: Document) -> bool:
+    return any(work.finished and work.counts([TIEBREAK]) for work in document.annotations)
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Filters:
     splits: Collection[str] = ()
     # Fields and values. A document needs one of the values of each field.
     meta: Collection[tuple[str, str]] = ()
+    # "yes" for the documents on which a tiebreaker has finished, and "no" for the others.
+    tiebreak: Collection[str] = ()
 
     @cached_property
     def fields(self) -> dict[str, list[str]]:
@@ -33,7 +39,7 @@ class Filters:
 
     @cached_property
     def narrows_documents(self) -> bool:
-        return bool(self.rounds or self.splits or self.meta)
+        return bool(self.rounds or self.splits or self.meta or self.tiebreak)
 
     def takes_person(self, name: str) -> bool:
         return name not in self.without and (not self.people or name in self.people)
@@ -42,6 +48,8 @@ class Filters:
         if self.splits and (document.split or NO_SPLIT) not in self.splits:
             return False
         if self.rounds and round_name(document.meta.get(ROUND)) not in self.rounds:
+            return False
+        if self.tiebreak and ("yes" if has_tiebreak(document) else "no") not in self.tiebreak:
             return False
         return all(
             any(has_value(document.meta, field, value) for value in values)

@@ -143,6 +143,29 @@ def left_out(findings: Findings) -> Table | None:
     return Table("left-out", "What was left out", caption, ["Left out", "Answers", "Why"], rows)
 
 
+def tiebreaks(findings: Findings) -> Table | None:
+    if not (found := findings.tiebreaks):
+        return None
+    caption = (
+        "Documents that one more person finished because the first annotators disagreed. Differed "
+        "counts those where they did so on this layer, and Settled those of them that now have a "
+        "majority at every place. Disagreement chose them, so their figures "
+        f"({title_on(found.measure, findings.layer)}) say nothing of other documents."
+    )
+    headings = [
+        "Layer",
+        "Documents",
+        "Differed",
+        "Settled",
+        "First annotators",
+        "With the tiebreak",
+    ]
+    row: list[Cell] = [findings.layer.name, found.documents, found.differed, found.settled]
+    return Table(
+        "tiebreaks", "Tiebreaks", caption, headings, [[*row, found.without, found.including]]
+    )
+
+
 def _with_intervals(findings: Findings, pair: Pair, names: list[str]) -> dict[str, Figure]:
     study = findings.study
     both = study.only(study.answers.by([pair.a, pair.b]))

@@ -36,6 +36,11 @@ LEFT_OUT = {
     "skipped": ("Skipped", "Its annotator passed the document over."),
     "not_independent": ("Not independent", "It was finished after other work had been seen."),
     "corrected": ("Corrected later", "The version from before other work was seen counts instead."),
+    "excluded": ("By excluded annotators", "All their work is set aside."),
+    "practice": ("Practice", "Its annotator was still learning the task."),
+    "test": ("Qualification test", "It was given to try its annotator."),
+    "check": ("Gold checks", "It was given to try its annotator."),
+    "tiebreak": ("Tiebreaks", "It was asked for because others disagreed."),
     "gold": ("Gold", "The reference is not an annotator."),
     "model": ("Models", "A model is not an annotator."),
     "other_document": ("On other documents", "The filters leave its document out."),
@@ -102,6 +107,8 @@ def restrictions(filters: Filters) -> str:
         for field, values in fields
         if values
     ]
+    if len(set(filters.tiebreak)) == 1:
+        whose.append("with a tiebreak" if "yes" in filters.tiebreak else "without a tiebreak")
     parts = [f"documents {' and '.join(whose)}"] if whose else []
     if filters.people:
         parts.append(f"work by {_named(set(filters.people).difference(filters.without))}")
@@ -118,6 +125,8 @@ def what_counts(findings: Findings) -> str:
     shared = findings.study.shared
     rest = "The table has all the others." if findings.left_out else "None was left out."
     sentences = f"The figures compare {counted(len(shared.author), 'answer')}. {rest}"
+    if findings.excluded_people:
+        sentences += f" The exclusions are of {counted(findings.excluded_people, 'annotator')}."
     if findings.layer.kind == "token" and (gaps := int(np.sum(shared.label == MISSING))):
         sentences += f" Those compared lack {counted(gaps, 'tag')}, and a gap is never a label."
     return sentences
@@ -214,6 +223,13 @@ def _stated(figure: Figure) -> str:
 def _exclusions(findings: Findings) -> list[str]:
     left_out, sentences = findings.left_out, []
     wordings = {
+        "excluded": (
+            "answer",
+            f" by {counted(findings.excluded_people, 'disqualified annotator')}",
+        ),
+        "practice": ("practice answer", ""),
+        "test": ("answer", " to a qualification test"),
+        "check": ("answer", " to gold checks"),
         "unfinished": ("unfinished answer", ""),
         "skipped": ("skipped answer", ""),
         "not_independent": ("answer", " finished after the annotator had seen other work"),
@@ -228,6 +244,13 @@ def _exclusions(findings: Findings) -> list[str]:
         sentences.append(
             f"For {counted(left_out['corrected'], 'answer')} changed after the annotator had seen "
             "other work, we used the earlier, independent version."
+        )
+    if found := findings.tiebreaks:
+        sentences.append(
+            f"One more annotator finished {counted(found.documents, 'document')} on which the "
+            f"first annotators disagreed, which gave a majority on {found.settled:,} of the "
+            f"{found.differed:,} that differed in this layer. Those extra answers were chosen by "
+            "disagreement, so we left them out of the agreement figures."
         )
     if sentences:
         sentences.insert(0, "An answer is one annotator's work on one document.")

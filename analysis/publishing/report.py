@@ -84,7 +84,7 @@ def make_report(
     chosen = [scheme.layer(name) for name in layers] or layers_in_use(scheme)
     survey = Survey({one.name: one for one in chosen}, (), filters, pseudonyms=options.pseudonyms)
     survey.read(documents)
-    return compose(survey, [survey.findings(layer) for layer in chosen], options)
+    return compose(survey, [survey.findings(layer, scheme) for layer in chosen], options)
 
 
 def layers_in_use(scheme: Scheme) -> list[Layer]:
@@ -144,6 +144,7 @@ def _chapter(findings: Findings, stem: str, filters: Filters, options: Options) 
         ),
         Section("How far they agree", figures),
         Section("Where they differ", differences),
+        Section("Tiebreaks", named(people.tiebreaks(findings))),
         Section("Exclusions", named(people.left_out(findings)), [prose.what_counts(findings)]),
     ]
     sections = [section for section in sections if section.tables or section.paragraphs]
@@ -202,6 +203,8 @@ def _glossary(layers: list[Findings], options: Options) -> list[tuple[str, str, 
         names += [name for attribute in report.attributes for name in attribute.measures]
         if report.annotators > 2:
             names += report.people[0].measures
+        if findings.tiebreaks:
+            names.append(findings.tiebreaks.measure)
         if report.pairs:
             names += people_tables.pair_measures(findings)
         for name in names:

@@ -5,15 +5,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from analysis.measures import Agreement, Study, study
-from analysis.measures.collecting import Collector, finished_work
-from analysis.publishing.filters import Filters
+from analysis.measures import Agreement, Study
+from analysis.measures.collecting import finished_work
+from analysis.publishing.filters import Filters, has_tiebreak
+from analysis.publishing.gathering import Gathering
 from analysis.publishing.pseudonyms import Pseudonyms
+from analysis.publishing.tiebreaks import Tiebreaks, tiebreaks
 from annotator.corpus.authors import parse_author
 from annotator.corpus.document import AnnotationSet, Document
 from annotator.corpus.kinds import KINDS
 from annotator.corpus.metadata import ROUND, round_name
-from annotator.corpus.scheme import Layer
+from annotator.corpus.scheme import Layer, Scheme
 from annotator.corpus.token_counts import count_tokens
 from annotator.formats.selection import state_of
 
@@ -35,6 +37,9 @@ class Findings:
     rounds: Mapping[str, list[int]]
     # Answers, by the keys of prose.LEFT_OUT.
     left_out: Counter[str]
+    # How many people those that were left out as excluded are by.
+    excluded_people: int
+    tiebreaks: Tiebreaks | None
 
     @property
     def layer(self) -> Layer:
@@ -43,37 +48,6 @@ class Findings:
     @cached_property
     def agreement(self) -> Agreement:
         return self.study.report()
-
-
-class _Gathering:
-    """One layer's answers so far."""
-
-    def __init__(self, left_out: Counter[str]) -> None:
-        self.left_out = left_out
-        self._collector: Collector | None = None
-        self._waiting: list[tuple[int, Document, list[AnnotationSet], list[str]]] = []
-
-    def add(
-        self,
-        layer: Layer,
-        number: int,
-        document: Document,
-        works: list[AnnotationSet],
-        names: list[str],
-    ) -> None:
-        # In a file with no scheme, only the first link shows what its layer joins.
-        if not self._collector and layer.kind in ("relation", "chain") and not layer.joins:
-            self._waiting.append((number, document, works, names))
-        else:
-            self.collector(layer).add_document(number, document, works, names)
-
-    def collector(self, layer: Layer) -> Collector:
-        if not self._collector:
-            self._collector = Collector(layer, tokens=True)
-            for waiting in self._waiting:
-                self._collector.add_document(*waiting)
-            self._waiting.clear()
-        return self._collector
 
 
 class Survey:
@@ -90,7 +64,12 @@ class Survey:
         self._layers, self._wanted, self.filters = layers, wanted, filters
         self._hides_names, self._counts_sizes = pseudonyms, sizes
         self._pseudonyms: Pseudonyms | None = None
-        self._gatherings: dict[str, _Gathering] = {}
+        self._gatherings: dict[str, Gathering] = {}
+        # By layer.
+        self._left_out: dict[str, Counter[str]] = {}
+        self._excluded: defaultdict[str, set[str]] = defaultdict(set)
+        # They are few, and comparing their answers needs the whole scheme.
+        self._with_tiebreaks: list[Document] = []
         # A skip is of every layer, even of one that a file has yet to mention.
         self._skips: Counter[str] = Counter()
         # Every round, with the numbers of the documents chosen.
@@ -110,22 +89,31 @@ class Survey:
             for work in document.annotations:
                 if not work.finished and (reason := self._reason(work, "", is_chosen)):
                     self._skips[reason] += 1
+            if is_chosen and has_tiebreak(document):
+                self._with_tiebreaks.append(document)
             self._count(document, is_chosen)
 
-    def findings(self, layer: Layer) -> Findings:
+    def findings(self, layer: Layer, scheme: Scheme) -> Findings:
         """Once all is read. `layer` is in full, as it may not have been at the start."""
-        gathering = self._gathering(layer)
-        found = study(gathering.collector(layer).build(layer))
+        found = self._gathering(layer).study(layer)
         alone = len(found.answers.author) - len(found.shared.author)
         rounds = {name: numbers for name, numbers in self.rounds.items() if numbers}
-        return Findings(found, self.chosen, rounds, gathering.left_out + Counter(alone=alone))
+        return Findings(
+            found,
+            self.chosen,
+            rounds,
+            self._left_out[layer.name] + Counter(alone=alone),
+            len(self._excluded[layer.name]),
+            tiebreaks(self._with_tiebreaks, scheme, layer, self.filters, found.names[0]),
+        )
 
     def name_of(self, person: str) -> str:
         return person if self._pseudonyms is None else self._pseudonyms[person]
 
-    def _gathering(self, layer: Layer) -> _Gathering:
+    def _gathering(self, layer: Layer) -> Gathering:
         if layer.name not in self._gatherings:
-            self._gatherings[layer.name] = _Gathering(self._skips.copy())
+            self._gatherings[layer.name] = Gathering()
+            self._left_out[layer.name] = self._skips.copy()
         return self._gatherings[layer.name]
 
     def _gather(self, layer: Layer, document: Document, is_chosen: bool) -> None:
@@ -138,14 +126,16 @@ class Survey:
             gathering.add(layer, self.chosen, document, works, names)
         if works == document.annotations:
             return
-        answers = KINDS[layer.kind].answers
+        answers, left_out = KINDS[layer.kind].answers, self._left_out[layer.name]
         counted = {work.author: answers(work)[layer.name] for work in works}
         for work in document.annotations:
             if work.author not in counted:
                 if reason := self._reason(work, layer.name, is_chosen):
-                    gathering.left_out[reason] += 1
+                    left_out[reason] += 1
+                if reason == "excluded":
+                    self._excluded[layer.name].add(work.author)
             elif answers(work).get(layer.name) != counted[work.author]:
-                gathering.left_out["corrected"] += 1
+                left_out["corrected"] += 1
 
     def _reason(self, work: AnnotationSet, layer: str, is_chosen: bool) -> str:
         """Why work that does not count was left out, or "" if it has nothing on the layer."""
@@ -158,6 +148,8 @@ class Survey:
             return "other_document"
         if not self.filters.takes_person(work.author):
             return "other_person"
+        if work.set_apart and work.has_finished(layer):
+            return work.set_apart
         if is_skipped:
             return "skipped"
         return "not_independent" if work.has_finished(layer) else "unfinished"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, QuerySet
 
 from analysis import learners
-from annotator.corpus.document import Document, text_hash
+from annotator.corpus.document import FOR_GOLD, Document, text_hash
 from annotator.corpus.scheme import Layer
 from annotator.documents.reading import project_authors, project_documents, read_documents
 from annotator.documents.rows import TEXT_COLUMNS
@@ -23,9 +23,12 @@ def learnable_layers(project: Project) -> list[Layer]:
 
 
 def is_labelled(layer: Layer) -> Exists:
-    """Asks of a document whether gold or a person has finished the layer there."""
+    """Asks of a document whether gold, or a person who counts, has finished the layer there."""
     answers = Answer.objects.filter(set__document=OuterRef("pk"), layer=layer.id, finished=True)
-    return Exists(answers.filter(set__finished=True).exclude(set__author__kind="model"))
+    answers = answers.filter(
+        set__finished=True, set__purpose__in=FOR_GOLD, set__author__excluded=False
+    )
+    return Exists(answers.exclude(set__author__kind="model"))
 
 
 def labelled_documents(project: Project, layer: Layer) -> QuerySet[StoredDocument]:
@@ -38,7 +41,7 @@ def labelled_documents(project: Project, layer: Layer) -> QuerySet[StoredDocumen
 def read_examples(
     project: Project, layer: Layer, rows: QuerySet[StoredDocument]
 ) -> Iterator[Document]:
-    authors = project_authors(project).exclude(kind="model")
+    authors = project_authors(project).filter(excluded=False).exclude(kind="model")
     layers = project.scheme.with_joined(layer)
     return read_documents(
         project, documents=rows, authors=authors, layers=layers, columns=TEXT_COLUMNS

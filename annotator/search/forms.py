@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from annotator.corpus.authors import GOLD, parse_author
 from annotator.corpus.document import SPLITS
@@ -18,6 +18,7 @@ from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.search.occurrences import OCCURRENCES
 from annotator.search.query import Cursor, Query
 from annotator.search.words import words_pattern
+from annotator.work.places import COUNTS, UNOPENED, people_needed
 
 # Gold may be finished in one layer while another waits for a curator.
 _GOLD_DRAFT = Q(
@@ -38,6 +39,7 @@ _STATE_CHOICES = [
     ("new", "Not begun"),
     *((name, title) for name, (title, _) in _STATES.items()),
     ("complete", "Finished by enough people"),
+    ("disputed", "Given one more person"),
 ]
 _MOST_OFFERED = 500
 
@@ -99,7 +101,7 @@ class FilterForm(forms.Form):
         member = self.member
         # Which documents match would tell an annotator what is kept from them.
         if not member.curates and (
-            fields["split"] or fields["meta"] or fields["state"] == "complete"
+            fields["split"] or fields["meta"] or fields["state"] in ("complete", "disputed")
         ):
             raise InputError("only curators can filter by split, metadata or others' progress")
         authors = self._authors(fields["author"])
@@ -153,7 +155,7 @@ class FilterForm(forms.Form):
         member, state = self.member, fields["state"]
         documents = project_documents(member.project).order_by("pk")
         # Asked of each document in turn, so that reading a few costs no more than those few.
-        theirs = StoredSet.objects.filter(document=OuterRef("pk"), author__in=authors)
+        theirs = StoredSet.objects.filter(~UNOPENED, document=OuterRef("pk"), author__in=authors)
         if fields["name"]:
             documents = documents.filter(name__icontains=fields["name"])
         if fields["split"]:
@@ -165,11 +167,12 @@ class FilterForm(forms.Form):
         if state == "new":
             return documents.filter(~Exists(theirs))
         if state == "complete":
-            finished = StoredSet.objects.filter(
-                document=OuterRef("pk"), author__kind="person", finished=True
-            )
-            done = finished.values("document").annotate(done=Count("pk"))
-            return documents.filter(Exists(done.filter(done__gte=member.project.overlap)))
+            finished = StoredSet.objects.filter(COUNTS, document=OuterRef("pk"), finished=True)
+            done = Subquery(finished.values("document").annotate(done=Count("pk")).values("done"))
+            documents = documents.filter(purpose="").alias(done=done)
+            return documents.filter(done__gte=people_needed(member.project))
+        if state == "disputed":
+            return documents.filter(disputed=True)
         return documents
 
 

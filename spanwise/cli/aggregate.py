@@ -79,6 +79,7 @@ def aggregate(
     """
     from analysis.measures import aggregation
     from annotator.corpus.scheme import choose_layer
+    from annotator.formats.selection import SET_APART
 
     check_outputs([*inputs, Path(output)], filter(None, [distributions_path, reliability_path]))
     corpus = read_inputs(inputs, reading, annotator_names(inputs))
@@ -93,6 +94,8 @@ def aggregate(
     found = aggregation.aggregate(documents, scheme, chosen, method, without)
     if not found.finishers:
         raise InputError(f"there is nothing to aggregate: no person has finished {chosen.name!r}")
+    everyone = (work for one in documents for work in one.annotations)
+    notes.update(f"{SET_APART[one.set_apart]} left out" for one in everyone if not one.counts())
     notes += aggregation.add_gold(documents, scheme, found, confidence)
     if path := distributions_path:
         _save(path, aggregation.distributions(found, enumerate(documents), FORMATS[path.suffix]))

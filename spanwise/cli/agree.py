@@ -57,6 +57,12 @@ if TYPE_CHECKING:
     help="Keep only this split.",
 )
 @click.option("--meta", multiple=True, metavar="FIELD=VALUE", help="Keep only this metadata.")
+@click.option(
+    "--tiebreak",
+    multiple=True,
+    type=click.Choice(["yes", "no"]),
+    help="Keep only the documents with a tiebreak, or those without.",
+)
 @reading_options
 def agree(
     inputs: list[Path],
@@ -73,6 +79,7 @@ def agree(
     rounds: list[str],
     splits: list[str],
     meta: list[str],
+    tiebreak: list[str],
     **reading: Any,
 ) -> None:
     """Measure agreement. Each input that names no annotator counts as one.
@@ -89,7 +96,8 @@ def agree(
 
     check_outputs(inputs, [path for path in (html, tables) if path])
     is_published = bool(html or tables)
-    filters = Filters(set(people), set(without), rounds, splits, list(map(parse_condition, meta)))
+    conditions = list(map(parse_condition, meta))
+    filters = Filters(set(people), set(without), rounds, splits, conditions, tiebreak)
     with scan_corpus(inputs, ReadOptions(**reading), annotator_names(inputs)) as corpus:
         wanted = [layer] if layer else []
         survey = Survey(corpus.layers, wanted, filters, pseudonyms=pseudonyms, sizes=is_published)
@@ -99,7 +107,7 @@ def agree(
     layers = list(corpus.scheme.layers) if layer else layers_in_use(corpus.scheme)
     if layer or as_json or not (is_published and layers):
         layers = [choose_layer(layers, layer)]
-    found = [survey.findings(one) for one in layers]
+    found = [survey.findings(one, corpus.scheme) for one in layers]
     for findings in found:
         print_notes(_lookalikes(findings))
     if is_published:

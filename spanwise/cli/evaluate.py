@@ -11,6 +11,7 @@ from spanwise.cli.files import (
     layer_option,
     read_inputs,
     reading_options,
+    to_learn_from,
 )
 
 
@@ -52,7 +53,7 @@ def evaluate(
     for name in names:
         # Refused now, and not after the others have run.
         fitting_learners(name, chosen)
-    validation = Validation(enumerate(corpus.documents), chosen, folds)
+    validation = Validation(enumerate(to_learn_from(corpus)), chosen, folds)
     found = [validation.evaluate(name, curve) for name in names]
     against = {one: compare(validation.tallies[one], validation.tallies[first]) for one in others}
     if as_json:

@@ -93,6 +93,13 @@ def reading_options(command: Command) -> Command:
     "--state", "states", multiple=True, help="Keep only finished, unfinished or skipped work."
 )
 @click.option("--split", "splits", multiple=True, help="Keep only train, dev, test or none.")
+@click.option(
+    "--work",
+    type=click.Choice(["all", "counted", "first"]),
+    callback=_or_empty,
+    help="`counted` leaves out excluded people, practice, tests and checks, and `first` tiebreaks "
+    "too. [default: all for jsonl, which marks them, and otherwise first]",
+)
 @click.option("--only-worked", is_flag=True, help="Leave out documents that keep no work.")
 @output_option
 @reading_options
@@ -103,6 +110,7 @@ def convert(
     layers: list[str],
     states: list[str],
     splits: list[str],
+    work: str,
     only_worked: bool,
     output: str,
     **reading: Any,
@@ -111,12 +119,12 @@ def convert(
     from annotator.formats import ReadOptions, stream_corpus
     from annotator.formats.selection import Selection
 
-    selection = Selection(authors, layers, states, splits, only_worked)
+    selection = Selection(authors, layers, states, splits, only_worked, work)
     left_out: Counter[str] = Counter()
     with stream_corpus(inputs, ReadOptions(**reading)) as corpus:
         print_notes(corpus.notes)
         selection.check(corpus.scheme, sorted(corpus.authors))
-        write_output(to, *selection.apply(corpus.scheme, corpus.documents, left_out), output)
+        write_output(to, *selection.apply(corpus.scheme, corpus.documents, left_out, to), output)
     print_notes(left_out)
 
 
@@ -159,7 +167,7 @@ def train(
     corpus = read_inputs(inputs, reading)
     chosen = choose_layer(filter(learners.can_learn, corpus.scheme.layers), layer)
     joined = corpus.scheme.by_name.get(chosen.joins)
-    model = learners.train(corpus.documents, chosen, learner, upstream, joined)
+    model = learners.train(to_learn_from(corpus), chosen, learner, upstream, joined)
     for trial in model.trials:
         scores = ", ".join(f"{name} {value:.3f}" for name, value in trial.measures.items())
         click.echo(f"{trial.learner}, on {trial.documents:,} held out: {scores}", err=True)
@@ -265,6 +273,15 @@ def read_inputs(
     corpus = read_corpus(inputs, ReadOptions(**reading), authors)
     print_notes(corpus.notes)
     return corpus
+
+
+def to_learn_from(corpus: "Corpus") -> list["Document"]:
+    from analysis.learners.training import without_checks
+
+    documents = without_checks(corpus.documents)
+    why = "document left out, as the metadata field `check` keeps its text for trying workers"
+    print_notes({why: len(corpus.documents) - len(documents)})
+    return documents
 
 
 def write_output(

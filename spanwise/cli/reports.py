@@ -57,7 +57,10 @@ def print_agreement(findings: Findings, target: float | None, all_measures: bool
             people_tables.furthest(findings),
             people_tables.pairs(findings, intervals=False),
         ]
-    tables.append(_first_columns(people_tables.left_out(findings), 2))
+    tables += [
+        people_tables.tiebreaks(findings),
+        _first_columns(people_tables.left_out(findings), 2),
+    ]
     _print_tables([table for table in tables if table])
 
 

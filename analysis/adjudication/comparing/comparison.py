@@ -50,7 +50,8 @@ class Comparison:
         # are agreed, so those are only listed in `tags`.
         self.places: list[Difference] = []
         self.tags: dict[str, dict[int, str | None]] = {}
-        people = sorted((one for one in works if is_person(one.author)), key=lambda one: one.author)
+        people = [one for one in works if is_person(one.author) and one.counts()]
+        people.sort(key=lambda one: one.author)
         for layer in layers:
             needed = [one.name for one in layers if one.name in (layer.name, layer.joins)]
             finished = {one.author: one for one in people if all(map(one.has_finished, needed))}
@@ -58,6 +59,10 @@ class Comparison:
                 self.layers[layer.name] = layer
                 self.people[layer.name] = list(finished)
                 self.places += _COMPARERS[layer.kind](self, layer, finished)
+
+    @property
+    def disagreements(self) -> list[Difference]:
+        return [one for one in self.places if len(one.versions) > 1]
 
     def is_disputed(self, layer: Layer, node: Node) -> bool:
         """Whether this end of a relation or chain is a span that people differ on."""
