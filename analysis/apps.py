@@ -8,24 +8,32 @@ class AnalysisConfig(AppConfig):
     def ready(self) -> None:
         # These import models, which cannot be loaded before now.
         from analysis import archiving
+        from analysis.adjudication import tiebreaks
+        from analysis.crowd.archiving import archive_crowd, restore_crowd
         from analysis.crowd.checks import score_item
         from analysis.crowd.items import expire_claims
         from analysis.crowd.visiting.access import forget_doorways
         from analysis.dashboard.targets import drop_orphans
         from analysis.rules.storing import labels_of_rules
         from analysis.runs import live
-        from annotator.archives.layout import files_arrived, files_wanted
+        from annotator.archives.layout import files_arrived, files_wanted, sets_arrived
         from annotator.schemes.usage import rules_wanted
-        from annotator.signals import housekeeping, set_finished, work_arrived
+        from annotator.signals import housekeeping, places_changed, set_finished, work_arrived
 
         work_arrived.connect(live.note_work)
         housekeeping.connect(live.start_due)
         housekeeping.connect(expire_claims)
         housekeeping.connect(forget_doorways)
         set_finished.connect(score_item)
+        set_finished.connect(tiebreaks.judge_finished)
+        places_changed.connect(tiebreaks.judge_again)
         rules_wanted.connect(labels_of_rules)
         files_wanted.connect(archiving.archive_models)
         files_wanted.connect(archiving.archive_targets)
         files_arrived.connect(archiving.restore_models)
         files_arrived.connect(archiving.restore_targets)
+        files_wanted.connect(archive_crowd)
+        files_wanted.connect(archiving.archive_inbox)
+        sets_arrived.connect(restore_crowd)
+        sets_arrived.connect(archiving.restore_inbox)
         post_save.connect(drop_orphans, "annotator.PastScheme")

@@ -1,7 +1,7 @@
-"""Rules, model files and targets in a project's archive. docs/exporting.md gives their layout."""
+"""Rules, models, targets and the inbox in an archive. docs/exporting.md gives their layout."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
@@ -11,11 +11,12 @@ from analysis.models import ModelVersion, Target
 from analysis.rules.archiving import ArchivedRule, archived_rules, restore_rules
 from analysis.runs.following import current_file
 from analysis.runs.publishing import join_series
-from annotator.archives.layout import Part
+from analysis.supervising.models import DoneComment
+from annotator.archives.layout import Part, text_up_to
 from annotator.corpus.errors import InputError, located
 from annotator.corpus.scheme import Scheme
 from annotator.jobs.running import Run
-from annotator.models import Author, Project
+from annotator.models import Author, Project, StoredSet
 
 # This module is loaded with Django, which should not wait for every format.
 if TYPE_CHECKING:
@@ -25,6 +26,14 @@ if TYPE_CHECKING:
 FILE = "models.json"
 # Only an archive of a project that has set any has this.
 TARGETS = "targets.json"
+# And only one in which a comment has been marked as done has this.
+INBOX = "inbox.json"
+
+
+class ArchivedDone(Part):
+    document: str
+    author: str
+    digest: Annotated[str, text_up_to(32)]
 
 
 class ArchivedModel(Part):
@@ -90,6 +99,31 @@ def restore_targets(run: Run, archive: "Archive", **_: Any) -> None:
     with located(archive.place(TARGETS)), run.transaction():
         for name, value in values.items():
             targets.set_target(run.project, run.project.scheme.layer(name), value)
+
+
+def archive_inbox(project: Project, authors: list[Author], **_: Any) -> Iterator["OutputFile"]:
+    names = {author.pk: str(author) for author in authors}
+    rows = DoneComment.objects.filter(set__author__project=project).order_by("pk")
+    done = rows.values_list("set__document__name", "set__author", "digest")
+    if listed := [
+        ArchivedDone(name, names[pk], digest) for name, pk, digest in done if pk in names
+    ]:
+        yield INBOX, [msgspec.json.encode(listed)]
+
+
+def restore_inbox(run: Run, archive: "Archive", authors: Mapping[str, Author], **_: Any) -> None:
+    if not archive.has(INBOX):
+        return
+    sets = StoredSet.with_staged.filter(author__project=run.project, comments__isnull=False)
+    ids = {(name, by): pk for name, by, pk in sets.values_list("document__name", "author", "pk")}
+    # A comment may have been deleted since it was dealt with.
+    rows = [
+        DoneComment(set_id=pk, digest=one.digest)
+        for one in archive.json(INBOX, list[ArchivedDone])
+        if one.author in authors and (pk := ids.get((one.document, authors[one.author].pk)))
+    ]
+    with run.transaction():
+        DoneComment.objects.bulk_create(rows, 1000, ignore_conflicts=True)
 
 
 def _version(

@@ -12,9 +12,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from msgspec.structs import asdict
 
 from annotator.access import Caller, may_create_projects
-from annotator.archives.layout import Header, files_arrived
+from annotator.archives.layout import SETTINGS, Header, files_arrived, sets_arrived
 from annotator.archives.people import Namesake, confirmed, new_names
 from annotator.archives.reading import Archive, open_archive
 from annotator.archives.restoring import Restoring
@@ -22,7 +23,7 @@ from annotator.corpus.authors import parse_author
 from annotator.imports.uploads import store_upload
 from annotator.jobs.running import Run, start_job
 from annotator.jobs.worker import KEEP_FILES
-from annotator.models import Author, Guidelines, Job, Project, Role, User
+from annotator.models import Author, Guidelines, Job, Project, Role, Round, User
 from annotator.people.actions import add_member
 from annotator.projects.actions import save_scheme
 from annotator.wording import counted
@@ -94,6 +95,7 @@ def import_archive(run: Run, importer: int, name: str, people: list[str]) -> Non
             authors = _stage_authors(run, header, new_names(header, user, same))
         files_arrived.send(None, run=run, archive=archive, authors=authors)
         Restoring(run, archive, authors).stage()
+        sets_arrived.send(None, run=run, archive=archive, authors=authors)
     with run.transaction():
         run.update(file="")
         _publish(run, header, authors, user, same)
@@ -108,6 +110,8 @@ def _stage_authors(run: Run, header: Header, names: dict[str, str]) -> dict[str,
             kind=parse_author(one.name)[0],
             name=names[one.name],
             suggesting=one.suggesting,
+            is_worker=one.is_worker,
+            excluded=one.excluded,
         )
         for one in header.authors
     }
@@ -119,12 +123,16 @@ def _publish(
     run: Run, header: Header, authors: dict[str, Author], importer: User, same: list[Namesake]
 ) -> None:
     project = run.project
-    names = ("description", "overlap", "created_at", "learns", "blind_percent", "uncertain_first")
-    settings: dict[str, Any] = {name: getattr(header, name) for name in names}
+    settings: dict[str, Any] = {name: getattr(header, name) for name in SETTINGS}
     Project.objects.filter(pk=project.pk).update(whole=True, **settings)
-    for version in header.guidelines:
-        row = Guidelines.objects.create(project=project, text=version.text)
+    versions: dict[int | None, Guidelines] = {}
+    for place, version in enumerate(header.guidelines):
+        row = versions[place] = Guidelines.objects.create(project=project, text=version.text)
         Guidelines.objects.filter(pk=row.pk).update(created_at=version.at)
+    Round.objects.bulk_create(
+        Round(project=project, **asdict(one) | {"guidelines": versions.get(one.guidelines)})
+        for one in header.rounds
+    )
     linked = {one.author.name for one in same}
     notes, former = {}, []
     for one in header.authors:
@@ -142,4 +150,4 @@ def _publish(
     add_member(project, importer, Role.MANAGER)
     for namesake in same:
         if namesake.role:
-            add_member(project, namesake.user, namesake.role)
+            add_member(project, namesake.user, namesake.role, importer)

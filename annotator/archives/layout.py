@@ -4,7 +4,7 @@ Everything is referred to by name, so nothing here depends on a table or an id.
 """
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from django.dispatch import Signal
 from msgspec import Meta, Struct
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from annotator.corpus.document import AnnotationSet, Comment, Document, Relation, Span
 from annotator.corpus.edits import Key
-from annotator.corpus.limits import MAX_GUIDELINES_LENGTH
+from annotator.corpus.limits import MAX_GUIDELINES_LENGTH, MAX_NAME_LENGTH
 from annotator.corpus.scheme import Layer
 
 VERSION = 1
@@ -25,13 +25,28 @@ MAX_PART_BYTES = 150 * 2**20
 files_wanted = Signal()
 # Sent with `run`, the open `archive` and its stored `authors` by name, before the project is whole.
 files_arrived = Signal()
+# The same, once its documents and annotation sets are staged.
+sets_arrived = Signal()
 
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 Time = Annotated[datetime, Meta(tz=True)]
+Percent = Annotated[int, Meta(ge=0, le=100)]
+Minutes = Annotated[float, Meta(ge=0, le=10**7)]
+Shape = TypeVar("Shape", bound="Part")
 
 
 class Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A misspelt field is an error, and so loses nothing."""
+
+
+def part_of(row: object, shape: type[Shape], **others: Any) -> Shape:
+    """Each field is the row's column of that name, unless it is among the `others`."""
+    names = (name for name in shape.__struct_fields__ if name not in others)
+    return shape(**{name: getattr(row, name) for name in names}, **others)
+
+
+def text_up_to(length: int) -> Meta:
+    return Meta(max_length=length, pattern=r"\A[^\x00]*\Z")
 
 
 class ArchivedAuthor(Part):
@@ -40,11 +55,22 @@ class ArchivedAuthor(Part):
     sets: Count
     role: Literal["", "annotator", "curator", "manager"] = ""
     suggesting: bool = False
+    is_worker: bool = False
+    excluded: bool = False
 
 
 class ArchivedGuidelines(Part):
     text: Annotated[str, Meta(max_length=MAX_GUIDELINES_LENGTH)]
     at: Time
+
+
+class ArchivedRound(Part):
+    name: Annotated[str, text_up_to(MAX_NAME_LENGTH)]
+    # An index into the header's.
+    guidelines: Count | None = None
+    holds_pool: bool = False
+    started_at: Time | None = None
+    closed_at: Time | None = None
 
 
 class Header(Part):
@@ -59,8 +85,21 @@ class Header(Part):
     guidelines: list[ArchivedGuidelines]
     authors: list[ArchivedAuthor]
     learns: bool = False
-    blind_percent: Annotated[int, Meta(ge=0, le=100)] = 0
+    blind_percent: Percent = 0
     uncertain_first: bool = False
+    doubled_percent: Percent = 0
+    tiebreaks: bool = False
+    pool: bool = True
+    # Before there was this setting, claims never expired.
+    claim_minutes: Minutes = 0
+    rounds: list[ArchivedRound] = []
+
+
+# The header's fields that are a project's settings, but for its name.
+SETTINGS = (
+    *("description", "overlap", "created_at", "learns", "blind_percent", "uncertain_first"),
+    *("doubled_percent", "tiebreaks", "pool", "claim_minutes"),
+)
 
 
 class _Span(Span, forbid_unknown_fields=True):
@@ -101,6 +140,8 @@ class DocumentLine(Part, tag_field="line", tag="document"):
     document: BareDocument
     splices: list[tuple[Count, Count, Count]] = []
     sightings: list[ArchivedSighting] = []
+    doubled: bool = False
+    disputed: bool = False
 
 
 class ArchivedSendBack(Part):
@@ -127,6 +168,17 @@ class SetLine(Part, tag_field="line", tag="set"):
     edited_at: Time | None = None
     finished_at: Time | None = None
     sent_back: list[ArchivedSendBack] = []
+    expired: bool = False
+    assigned: bool = False
+    resumed_at: Time | None = None
+    active_seconds: Annotated[float, Meta(ge=0, le=10**10)] = 0
+
+
+# The fields of that line that are a stored set's columns as they are.
+SET_COLUMNS = (
+    *("skipped", "revision", "expired", "assigned", "active_seconds"),
+    *("opened_at", "edited_at", "finished_at", "resumed_at"),
+)
 
 
 class EditLine(Part, tag_field="line", tag="edit"):

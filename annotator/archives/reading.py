@@ -140,6 +140,16 @@ def _check_header(header: Header) -> None:
             raise InputError(f"only a person can have a role, and {author.name!r} is not one")
         if author.suggesting and kind != "model":
             raise InputError(f"only a model can suggest, and {author.name!r} is not one")
+        if (author.is_worker or author.excluded) and kind != "person":
+            raise InputError(f"only a person can be a worker or excluded, unlike {author.name!r}")
+        # No username has a space, so no account can come to be a worker.
+        if author.is_worker and (author.role or " " not in name):
+            raise InputError(f"the worker {author.name!r} must have a pseudonym, and no role")
         seen.add(key)
     if (GOLD, GOLD) not in seen:
         raise InputError(f"the authors must include {GOLD!r}")
+    if len({one.name for one in header.rounds}) < len(header.rounds):
+        raise InputError("two rounds have the same name")
+    for one in header.rounds:
+        if one.guidelines is not None and one.guidelines >= len(header.guidelines):
+            raise InputError(f"the round {one.name!r} names guidelines that are not there")

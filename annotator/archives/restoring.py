@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from msgspec.structs import asdict, replace
 
-from annotator.archives.layout import HEADER, DocumentLine, EditLine, SetLine, Work
+from annotator.archives.layout import HEADER, SET_COLUMNS, DocumentLine, EditLine, SetLine, Work
 from annotator.archives.reading import Archive, checked
 from annotator.corpus.authors import by_person, checked_decider, is_method
 from annotator.corpus.comments import check_comment
@@ -92,7 +92,7 @@ class Restoring:
 
     def _write(self) -> None:
         times = [one.at for one in self._sightings]
-        with self._run.transaction():
+        with self._run.staging():
             StoredDocument.with_staged.bulk_create(self._documents)
             StoredSet.with_staged.bulk_create(self._sets)
             Answer.with_staged.bulk_create(self._answers)
@@ -122,6 +122,7 @@ class Restoring:
         self._names.add(hash(document.name))
         owners = {"project_id": self._run.project.pk, "job_id": self._run.job.pk}
         self._row = row = to_row(document, splices=line.splices or None, **owners)
+        row.doubled, row.disputed = line.doubled, line.disputed
         self._document, self._present, self._set = document, set(), None
         self._documents.append(row)
         seen = {(one.author, one.layer): one.at for one in reversed(line.sightings)}
@@ -140,33 +141,38 @@ class Restoring:
             raise InputError(f"the author {work.author!r} appears twice in one document")
         if line.skipped and work.finished:
             raise InputError("a skipped annotation set cannot be finished")
+        if work.purpose and author.kind != "person":
+            raise InputError("only a person's work can have a purpose")
+        if work.excluded and not author.excluded:
+            raise InputError(f"it is authors who are excluded, in {HEADER}")
         self._present.add(work.author)
         self._set_counts[work.author] += 1
         for comment in work.comments:
             check_comment(comment, self._document)
         # A claim that holds no work can be given back only if no job made it.
-        is_bare_claim = line.opened_at and not (line.revision or work.layer_names())
+        is_bare_claim = (line.opened_at or line.assigned) and not (
+            line.revision or work.layer_names()
+        )
         self._set = StoredSet(
             job_id=None if is_bare_claim else self._run.job.pk,
             document=row,
             author_id=author.pk,
             finished=work.finished,
-            skipped=line.skipped,
-            revision=line.revision,
+            purpose=work.purpose,
             shown=line.shown and [self._model(name).pk for name in line.shown],
             rejected=[[layer(name).id, suggestion] for name, suggestion in line.rejected],
             comments=comments_column(list(work.comments)),
             aliases={f"{layer(name).id} {second}": first for name, second, first in line.aliases},
-            opened_at=line.opened_at,
-            edited_at=line.edited_at,
-            finished_at=line.finished_at,
+            **{name: getattr(line, name) for name in SET_COLUMNS},
         )
+        # No worker can come back to a claim, since their link arrives revoked.
+        self._set.expired |= author.is_worker and not (work.finished or line.skipped)
         self._keys, self._revision = set(), 0
         self._sets.append(self._set)
         self._answers += self._new_answers(line, self._set)
         self._sent_back += self._send_backs(line, row, author)
         # Open claims are counted when their authors become members.
-        if work.finished and author.kind == "person":
+        if work.finished and author.takes_places and work.counts():
             row.claims += 1
             if row.pk:
                 StoredDocument.with_staged.filter(pk=row.pk).update(claims=row.claims)

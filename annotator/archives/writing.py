@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, cast
 
 import msgspec
-from django.db import connection
 
 from annotator.archives import layout
-from annotator.archives.layout import DocumentLine, EditLine, Line, SetLine, Work
+from annotator.archives.layout import DocumentLine, EditLine, Line, SetLine, Work, part_of
+from annotator.audit.recording import record
+from annotator.corpus.document import SetPurpose
 from annotator.corpus.errors import InputError
 from annotator.corpus.limits import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES
 from annotator.corpus.logged import Entry, from_entry
@@ -30,20 +30,22 @@ from annotator.models import (
     Job,
     LoggedEdit,
     Project,
+    Round,
     SendBack,
     Sighting,
     StoredDocument,
     StoredSet,
 )
+from annotator.transactions import snapshot
 from annotator.wording import counted
 
-_TIMES = ("opened_at", "edited_at", "finished_at")
 _TOO_LARGE = "archive that is over the limits on import: copy the server's data folder instead"
 
 
 def start_archive(member: Author) -> Job:
     # Now, so that the archive records that its maker has seen the others' work.
     note_export(member)
+    record(member.project, member.user, "export", "Started an archive of the whole project.")
     return start_job(member.project, "Make an archive", write_archive, "files", to="archive")
 
 
@@ -59,17 +61,6 @@ def write_archive(run: Run, to: str) -> None:
             f"and {counted(archive.edits, 'edit')}."
         )
         offer_download(run, out, file_name(run.project, f".{to}.zip"), summary, archive.notes)
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Queries that see one moment. Unlike a transaction, a bare savepoint takes no write lock."""
-    with connection.cursor() as cursor:
-        cursor.execute("SAVEPOINT snapshot")
-        try:
-            yield
-        finally:
-            cursor.execute("RELEASE SAVEPOINT snapshot")
 
 
 def _by_first(rows: Iterable[Sequence[Any]]) -> defaultdict[int, list[Sequence[Any]]]:
@@ -115,32 +106,35 @@ class _Archive:
 
     def _header(self) -> layout.Header:
         project = self._project
+        # Read first, so that the guidelines have every version that they name.
+        rounds = list(Round.objects.filter(project=project).order_by("pk"))
         guidelines = Guidelines.objects.filter(project=project).order_by("pk")
+        places: dict[int | None, int] = {one.pk: place for place, one in enumerate(guidelines)}
         authors: list[Any] = [self._authors[pk] for pk in sorted(self._authors)]
-        return layout.Header(
-            layout.VERSION,
-            project.name,
-            project.description,
-            project.overlap,
-            project.created_at,
-            self.documents,
-            self.edits,
-            [layout.portable(layer) for layer in self._scheme.layers],
-            [layout.ArchivedGuidelines(one.text, one.created_at) for one in guidelines],
-            [
-                layout.ArchivedAuthor(str(one), self.sets[one.pk], one.role, one.suggesting)
+        return part_of(
+            project,
+            layout.Header,
+            spanwise_archive=layout.VERSION,
+            documents=self.documents,
+            edits=self.edits,
+            layers=[layout.portable(layer) for layer in self._scheme.layers],
+            guidelines=[layout.ArchivedGuidelines(one.text, one.created_at) for one in guidelines],
+            authors=[
+                part_of(one, layout.ArchivedAuthor, name=str(one), sets=self.sets[one.pk])
                 for one in authors
             ],
-            project.learns,
-            project.blind_percent,
-            project.uncertain_first,
+            rounds=[
+                part_of(one, layout.ArchivedRound, guidelines=places.get(one.guidelines_id))
+                for one in rounds
+            ],
+            claim_minutes=project.claim_minutes or 0,
         )
 
     def _all_lines(self) -> Iterator[bytes]:
         chunks = id_chunks(project_documents(self._project).exclude(self._late), weighed=True)
         self._run.update(step="Writing documents", total=sum(map(len, chunks)))
         for chunk in chunks:
-            with _snapshot():
+            with snapshot():
                 self._check_scheme()
                 self._find_authors()
                 for line in self._lines(chunk):
@@ -174,11 +168,12 @@ class _Archive:
         logs = groupby(entries.iterator(), itemgetter(0))
         logged_set, edits = next(logs, (0, iter(())))
         documents = StoredDocument.with_staged.filter(pk__in=chunk).order_by("pk")
-        for row in documents.values("id", "splices", *ALL_COLUMNS):
+        for row in documents.values("id", "splices", "doubled", "disputed", *ALL_COLUMNS):
             pk, splices = row.pop("id"), row.pop("splices")
+            places = row.pop("doubled"), row.pop("disputed")
             document: Any = from_columns(row)
             self.documents += 1
-            yield DocumentLine(document, splices or [], self._sightings(sightings[pk]))
+            yield DocumentLine(document, splices or [], self._sightings(sightings[pk]), *places)
             for (one,) in sets[pk]:
                 line = self._set(one, answers[one.pk])
                 line.sent_back = sent_back[pk, one.author_id]
@@ -198,7 +193,10 @@ class _Archive:
         layers, author = self._layers, str(self._authors[stored.author_id])
         comments: Any = comments_from(stored.comments)
         work, frozen = Work(author, stored.finished, comments=comments), Work(author)
-        line = SetLine(work, skipped=stored.skipped, revision=stored.revision)
+        work.purpose = cast(SetPurpose, stored.purpose)
+        # A value that is zero is left out, whichever type of number it is.
+        columns = {name: value for name in layout.SET_COLUMNS if (value := getattr(stored, name))}
+        line = SetLine(work, **columns)
         for layer_id, finished, content, independent, decided_by in answers:
             layer = layers[layer_id]
             unpack_answer(content, layer, work)
@@ -218,8 +216,6 @@ class _Archive:
             layer_id, second = key.split(" ", 1)
             if int(layer_id) in layers:
                 line.aliases.append((layers[int(layer_id)].name, second, first))
-        for name in _TIMES:
-            setattr(line, name, getattr(stored, name))
         return line
 
     def _edit(

@@ -420,7 +420,7 @@ def test_an_import_can_be_cancelled_and_its_shell_goes_in_time(api, admin, archi
 @pytest.mark.parametrize("changes_scheme", [False, True])
 def test_people_work_while_an_archive_is_made(project, api, admin, monkeypatch, changes_scheme):
     monkeypatch.setattr(reading, "CHARACTERS_PER_QUERY", 1)
-    snapshot, turns = writing._snapshot, iter(range(9))
+    snapshot, turns = writing.snapshot, iter(range(9))
 
     def meanwhile():
         if next(turns) == 1:
@@ -431,7 +431,7 @@ def test_people_work_while_an_archive_is_made(project, api, admin, monkeypatch, 
                 admin.call(f"projects/{project}/scheme/rename/", {"layer": "pos", "to": "tag"})
         return snapshot()
 
-    monkeypatch.setattr(writing, "_snapshot", meanwhile)
+    monkeypatch.setattr(writing, "snapshot", meanwhile)
     job = admin.done(admin.call(f"projects/{project}/archive/"))
     download = admin.get(f"/api/v1/jobs/{job['id']}/download/")
     if changes_scheme:
