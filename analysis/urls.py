@@ -6,6 +6,8 @@ from analysis.crowd.managing import urls as crowd
 from analysis.dashboard import api as dashboard_api
 from analysis.dashboard import views as dashboard
 from analysis.evaluation import urls as evaluation
+from analysis.rounds import api as rounds_api
+from analysis.rounds import views as rounds
 from analysis.rules import urls as rules
 from analysis.runs import api as runs_api
 from analysis.runs import views as runs
@@ -14,7 +16,9 @@ project_pages: list[URLPattern | URLResolver] = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/filters/", dashboard.filter_choices, name="dashboard-filters"),
     path("dashboard/report/", dashboard.report, name="report"),
-    path("dashboard/rounds/", dashboard.round_list, name="rounds"),
+    path("dashboard/rounds/", rounds.round_list, name="rounds"),
+    path("rounds/layers/<id:layer_id>/", rounds.agreement, name="round-agreement"),
+    path("rounds/guidelines/<id:version>/", rounds.guidelines, name="guidelines-version"),
     path("dashboard/layers/<id:layer_id>/", dashboard.layer_page, name="dashboard-layer"),
     path(
         "dashboard/layers/<id:layer_id>/summary/", dashboard.layer_summary, name="dashboard-summary"
@@ -37,7 +41,7 @@ project_calls: list[URLPattern | URLResolver] = [
     path("agreement/cases/", dashboard_api.agreement_cases, name="api-cases"),
     path("agreement/report/", dashboard_api.agreement_report, name="api-report"),
     path("targets/", dashboard_api.layer_targets, name="api-targets"),
-    path("rounds/", dashboard_api.round_list, name="api-rounds"),
+    path("rounds/", rounds_api.round_list, name="api-rounds"),
     path("scores/", dashboard_api.scores, name="api-scores"),
     path("progress/", dashboard_api.progress, name="api-progress"),
     path("progress/people/", dashboard_api.people_progress, name="api-people-progress"),

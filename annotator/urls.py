@@ -41,6 +41,7 @@ calls = [
     path("projects/<id:project_id>/sent-back/", sending_back_api.sent_back, name="api-sent-back"),
     path("projects/<id:project_id>/jobs/", jobs_api.jobs, name="api-jobs"),
     path("projects/<id:project_id>/work/", claims_api.claims, name="api-work"),
+    path("projects/<id:project_id>/work/figures/", claims_api.figures, name="api-own-figures"),
     path("projects/<id:project_id>/imports/", imports_api.imports, name="api-imports"),
     path("projects/<id:project_id>/export/", exports_api.export, name="api-export"),
     path("projects/<id:project_id>/exports/", exports_api.exports, name="api-exports"),
@@ -52,6 +53,11 @@ calls = [
     path("documents/<id:document_id>/skip/", work_api.skip, name="api-skip"),
     path("documents/<id:document_id>/give-back/", claims_api.give_back, name="api-give-back"),
     path("documents/<id:document_id>/send-back/", sending_back_api.send_back, name="api-send-back"),
+    path(
+        "documents/<id:document_id>/guidelines/",
+        projects_api.document_guidelines,
+        name="api-document-guidelines",
+    ),
     path("documents/<id:document_id>/history/", work_api.history, name="api-history"),
     path("jobs/<id:job_id>/", jobs_api.job, name="api-job"),
     path("jobs/<id:job_id>/cancel/", jobs_api.cancel, name="api-cancel-job"),
@@ -79,5 +85,6 @@ urlpatterns = [
     path("", include("annotator.schemes.urls")),
     path("", include("annotator.tokens.urls")),
     path("", include("annotator.search.urls")),
+    path("", include("annotator.sharing.urls")),
     path("", include("annotator.archives.urls")),
 ]

@@ -1,17 +1,16 @@
 """Rounds of work. A document's round is its metadata field `round`, so every file can carry it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 from django.db import transaction
 
 from annotator.corpus.errors import InputError, listing
-from annotator.corpus.limits import check_name
 from annotator.corpus.metadata import ROUND, round_name, rounds_in_order
 from annotator.documents.reading import DOCUMENTS_PER_QUERY, project_authors, project_documents
-from annotator.models import Project, StoredDocument, StoredSet
+from annotator.models import Project, Round, StoredDocument, StoredSet
 
 
 class _Meta(msgspec.Struct, gc=False):
@@ -28,7 +27,12 @@ def project_rounds(project: Project) -> dict[str, list[int]]:
     for pk, meta in rows.iterator():
         if name := _round_of(meta):
             rounds[name].append(pk)
-    return {name: rounds[name] for name in rounds_in_order(rounds)}
+    made_here = Round.objects.filter(project=project).order_by("pk").values_list("name", flat=True)
+    known = dict.fromkeys(made_here)
+    # Names only suggest an order. Among the rounds that were made here, the true one is known.
+    in_truth = iter(known)
+    names = rounds_in_order({**rounds, **known})
+    return {(one := next(in_truth) if name in known else name): rounds[one] for name in names}
 
 
 def waiting_for_a_round(project: Project) -> list[int]:
@@ -39,22 +43,19 @@ def waiting_for_a_round(project: Project) -> list[int]:
     return [pk for pk, meta in rows.iterator() if not _round_of(meta)]
 
 
-def close_round(project: Project, name: str) -> int:
-    """Put the waiting documents in a new round, and return how many they were."""
-    name = name.strip()
-    check_name(name, "the round's name")
-    # Adding to a round would leave no way to take back just this.
-    if name in project_rounds(project):
-        raise InputError(f"there is already a round {name!r}: choose another name")
-    if not (waiting := waiting_for_a_round(project)):
-        raise InputError("nobody has finished a document that is not in a round yet")
-    return _rewrite(waiting, "", lambda meta: meta | {ROUND: name})
+def put_in(name: str, ids: Sequence[int]) -> int:
+    """Returns how many of the documents were in no round, and are now in this one."""
+    return _rewrite(ids, "", lambda meta: meta | {ROUND: name})
 
 
-def reopen_round(project: Project, name: str) -> int:
-    """Take its documents out of a round, and return how many they were."""
-    ids = documents_of(project_rounds(project), name)
+def take_out(name: str, ids: Sequence[int]) -> int:
     return _rewrite(ids, name, lambda meta: {key: meta[key] for key in meta if key != ROUND})
+
+
+def recorded_round(row: StoredDocument) -> Round | None:
+    """The document's round, if that was started or closed here."""
+    name = _round_of(row.meta)
+    return Round.objects.filter(project=row.project_id, name=name).first() if name else None
 
 
 def documents_of(rounds: dict[str, list[int]], name: str) -> list[int]:
@@ -67,7 +68,9 @@ def _round_of(meta: Any) -> str:
     return round_name(_decode(meta).round) if meta else ""
 
 
-def _rewrite(ids: list[int], now: str, change: Callable[[dict[str, Any]], dict[str, Any]]) -> int:
+def _rewrite(
+    ids: Sequence[int], now: str, change: Callable[[dict[str, Any]], dict[str, Any]]
+) -> int:
     """Change the metadata of those whose round is `now`, a few at a time, so that saves go on."""
     changed = 0
     for first in range(0, len(ids), DOCUMENTS_PER_QUERY):

@@ -11,6 +11,7 @@ from annotator.models import Project
 from annotator.schemes.files import read_scheme
 
 MAX_OVERLAP = 1000
+MAX_CLAIM_MINUTES = 366 * 24 * 60
 
 
 class ProjectForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -27,6 +28,33 @@ class ProjectForm(forms.ModelForm):  # type: ignore[type-arg]
         fields = ["name", "description", "overlap"]
         help_texts = {"description": "Annotators see this before they start."}
         widgets = {"description": forms.Textarea({"rows": 3})}
+
+
+class SettingsForm(ProjectForm):
+    doubled_percent = forms.IntegerField(
+        label="Share that goes to one more, in %",
+        help_text="Drawn by lot, to measure agreement without doing everything twice.",
+        min_value=0,
+        max_value=100,
+    )
+    tiebreaks = forms.BooleanField(
+        label="Ask one more person where the first ones disagree",
+        help_text="The extra answer goes towards gold. Agreement leaves it out.",
+        required=False,
+    )
+    pool = forms.BooleanField(
+        label="Members take documents from the pool",
+        help_text="Without it, they get only what you assign to them.",
+        required=False,
+    )
+    claim_minutes = forms.FloatField(
+        help_text="A claim expires after so long without an edit. With 0 it never does.",
+        min_value=0,
+        max_value=MAX_CLAIM_MINUTES,
+    )
+
+    class Meta(ProjectForm.Meta):
+        fields = [*ProjectForm.Meta.fields, "doubled_percent", "tiebreaks", "pool", "claim_minutes"]
 
 
 class PresetProjectForm(ProjectForm):
@@ -59,8 +87,3 @@ class GuidelinesForm(forms.Form):
         max_length=MAX_GUIDELINES_LENGTH,
         widget=forms.Textarea({"rows": 24, "class": "mono", "dir": "auto"}),
     )
-
-
-class OverlapForm(ProjectForm):
-    class Meta(ProjectForm.Meta):
-        fields = ["overlap"]

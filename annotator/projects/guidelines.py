@@ -1,18 +1,41 @@
 """A project's guidelines, which managers write in Markdown."""
 
 import nh3
+from django.db.models import QuerySet
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from annotator.models import Guidelines, Project
+from annotator.documents.rounds import recorded_round
+from annotator.models import Guidelines, Project, StoredDocument
 
 # HTML in the source stays text: guidelines often quote tags. Images would be outbound calls.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 
 
+def versions_of(project: Project) -> QuerySet[Guidelines]:
+    """Version 1 comes first, and the one in force last."""
+    return Guidelines.objects.filter(project=project).order_by("pk")
+
+
+def version_numbers(project: Project) -> dict[int | None, int]:
+    """By the rows' ids."""
+    return {pk: n for n, pk in enumerate(versions_of(project).values_list("pk", flat=True), 1)}
+
+
+def version_text(project: Project, number: int) -> str | None:
+    texts = versions_of(project).values_list("text", flat=True)
+    return texts[number - 1] if 0 < number <= texts.count() else None
+
+
 def guidelines_text(project: Project) -> str:
-    newest = Guidelines.objects.filter(project=project).order_by("pk").last()
+    newest = versions_of(project).last()
     return newest.text if newest else ""
+
+
+def version_for(project: Project, row: StoredDocument) -> int:
+    """The version that the document's round recorded, or else the newest. 0 stands for none."""
+    numbers, pinned = version_numbers(project), recorded_round(row)
+    return numbers.get(pinned.guidelines_id, 0) if pinned else len(numbers)
 
 
 def save_guidelines(project: Project, text: str) -> None:

@@ -16,6 +16,7 @@ from annotator.people.actions import members
 from annotator.projects.actions import create_project
 from annotator.projects.forms import GuidelinesForm, NewProjectForm, ProjectForm
 from annotator.projects.guidelines import as_html, guidelines_text, save_guidelines
+from annotator.sharing.settings import save_settings
 
 
 @require_safe
@@ -48,7 +49,7 @@ def project_settings(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.MANAGER)
     form = ProjectForm(request.POST or None, instance=copy(member.project))
     if form.is_valid():
-        form.instance.save(update_fields=form.fields)
+        save_settings(form.instance, form.fields, request.user)
         messages.success(request, "The settings are saved.")
         return redirect("settings", project_id)
     return project_page(request, member, "projects/settings.html", tab="settings", form=form)

@@ -13,7 +13,7 @@ from annotator.corpus.document import AnnotationSet
 from annotator.corpus.packing import unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.rows import comments_from
-from annotator.models import Answer, Author, Job, StoredDocument, StoredSet
+from annotator.models import Answer, Author, Job, StoredDocument, StoredSet, UnixTime
 from annotator.prepared import Prepared, PreparedUpdate, write_row
 from annotator.rest import Busy
 from annotator.transactions import hold_places, share_project
@@ -46,7 +46,7 @@ def _document(document_id: int) -> QuerySet[StoredDocument]:
 
 _hold_set = PreparedUpdate(_own, revision=F("revision"))
 _hold_unexpired = PreparedUpdate(_unexpired, revision=F("revision"))
-_add_place = PreparedUpdate(_document, claims=F("claims") + 1)
+_add_place = PreparedUpdate(_document, claims=F("claims") + 1, moved_at=UnixTime())
 
 
 @Prepared

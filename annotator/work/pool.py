@@ -88,7 +88,7 @@ def _first_moved(
 
 @Prepared
 def _some_sets(author_id: int) -> QuerySet[StoredSet]:
-    return StoredSet.with_staged.filter(author=author_id).only("pk")[:BOOKMARK_FROM]
+    return StoredSet.with_staged.filter(author=author_id).only("pk")[:MOST_COUNTED]
 
 
 @Prepared

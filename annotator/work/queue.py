@@ -76,12 +76,18 @@ def resume(person: Author) -> StoredSet | None:
     return None
 
 
+def has_claim(person: Author) -> bool:
+    """Whether `resume` would give them something."""
+    return bool(_unfinished(person.pk, person.project.overlap))
+
+
 def open_assignment(person: Author, document_id: int) -> bool:
     """Start the clock on an assignment, if this is the first that they see of it."""
     own = StoredSet.with_staged.filter(
         assigned=True, opened_at=None, author=person, document=document_id
     )
-    return bool(own.update(opened_at=timezone.now()))
+    # Asked first, since even an update of nothing waits for SQLite's writer.
+    return own.exists() and bool(own.update(opened_at=timezone.now()))
 
 
 def claim_new(person: Author) -> StoredSet | None:

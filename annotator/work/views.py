@@ -2,6 +2,7 @@ from urllib.parse import urlencode
 
 import msgspec
 from django.contrib import messages
+from django.db.models import F
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -20,7 +21,9 @@ from annotator.models import Author, Role, StoredDocument, StoredSet
 from annotator.pages import page_of, project_page
 from annotator.rest import Conflict
 from annotator.work import queue, sending_back
-from annotator.work.pool import MOST_COUNTED
+from annotator.work.places import UNOPENED
+from annotator.work.pool import MOST_COUNTED, is_open_to
+from annotator.work.states import STATE, STATES, finished_today, own_figures
 from annotator.work.viewing import authors_on, show_document
 
 # What can open beside the text: its module in static/editor/drawers, its titles and its key.
@@ -46,25 +49,41 @@ _DOCUMENT_URLS = {
 @require_safe
 def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id)
-    sets = queue.own_sets(member).order_by("-sent_back", "finished", "skipped", "-pk")
+    state = request.GET.get("state", "")
+    filters = {**STATES, "today": finished_today()}
+    # What they have not opened yet would bury the rest.
+    sets = queue.own_sets(member).filter(filters.get(state, ~UNOPENED))
+    in_order = sets.order_by("-sent_back", "finished", "skipped", "expired", "-pk")
+    in_order = sets.order_by("pk") if state == "assigned" else in_order
+    page = page_of(request, in_order.values_list("pk", flat=True))
+    ids = list(page)
+    on_page = StoredSet.with_staged.filter(pk__in=ids)
     opening = Substr("document__text", 1, OPENING_LENGTH)
-    columns = ("document", "document__name", "finished", "skipped", "sent_back")
-    page = page_of(request, sets.values(*columns, opening=opening))
-    out = sending_back.still_out().filter(author=member)
-    on_page = out.filter(document__in=[row["document"] for row in page]).select_related("sender")
-    sent_back = {one.document_id: one for one in on_page}
+    room = member.project.overlap - F("document__filled")
+    found = on_page.values(
+        "pk", "document", "document__name", opening=opening, state=STATE, room=room
+    )
+    rows = sorted(found, key=lambda row: ids.index(row["pk"]))
+    documents = [row["document"] for row in rows]
+    out = sending_back.still_out().filter(author=member, document__in=documents)
+    sent_back = {one.document_id: one for one in out.select_related("sender")}
+    untouched = queue.untouched_claims(member).filter(document__in=documents)
+    figures = own_figures(member)
     return project_page(
         request,
         member,
         "work/my_work.html",
         tab="work",
         page=page,
-        rows=[(row, sent_back.get(row["document"])) for row in page],
-        sent_back=out.count(),
-        unfinished=queue.open_claims(member.pk).count(),
-        untouched=set(queue.untouched_claims(member).values_list("document", flat=True)),
-        progress=queue.own_progress(member),
+        state=state if state in filters else "",
+        rows=[(row, sent_back.get(row["document"])) for row in rows],
+        figures=figures,
+        median=divmod(round(figures["median_seconds"] or 0), 60),
+        untouched=set(untouched.values_list("document", flat=True)),
+        left=queue.own_progress(member)["left"],
+        can_resume=queue.has_claim(member),
         most_counted=MOST_COUNTED,
+        is_held=not is_open_to(member),
         has_documents=project_documents(member.project).exists(),
     )
 
@@ -121,6 +140,8 @@ def neighbour(request: HttpRequest, document_id: int, step: int) -> HttpResponse
 def editor(request: HttpRequest, document_id: int) -> HttpResponse:
     member, row = access_document(request, document_id)
     author = access_author(member, request.GET.get("as"))
+    if author == member:
+        queue.open_assignment(member, row.pk)
     payload = show_document(member, row, author)
     views = _views(member, row, author) if member.curates else []
     return editor_page(request, member, row, author, payload, "editor/editor.html", {}, views=views)
@@ -151,7 +172,7 @@ def editor_page(
         # The editor goes on to other documents without a new page, and puts their ids for 0.
         urls={
             "project": home,
-            "guidelines": reverse("api-guidelines", args=[row.project_id]),
+            "guidelines": reverse("api-document-guidelines", args=[0]),
             "editor": reverse("editor", args=[0]) + ("" if author == member else whose),
             "done": home if author == member else reverse("documents", args=[row.project_id]),
             **{name: reverse(url, args=[0]) + whose for name, url in _DOCUMENT_URLS.items()},

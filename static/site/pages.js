@@ -32,3 +32,10 @@ const tab = document.querySelector(".tabs [aria-current]");
 if (tab instanceof HTMLElement && tab.parentElement) {
   tab.parentElement.scrollLeft = tab.offsetLeft + (tab.offsetWidth - innerWidth) / 2;
 }
+
+// A preview, and the button that confirms it, hold only for the form as it was.
+document.addEventListener("input", ({ target }) => {
+  const preview =
+    target instanceof Element && target.closest("form")?.querySelector("[data-stale-on-input]");
+  if (preview) preview.textContent = "You have changed something. Preview it again.";
+});

@@ -131,6 +131,8 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     parts += " rules"
     parts += " checks checks/rescoring"
     parts += " audit"
+    parts += " sharing sharing/assign sharing/layers dashboard/rounds"
+    parts += " rounds/start rounds/guidelines/1"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
     inside.append(f"/projects/{project}/search/?layer=entity")
     for path in ["/", "/projects/new/", "/account/", "/accounts/", f"/projects/{project}/", *inside]:

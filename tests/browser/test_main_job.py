@@ -84,6 +84,7 @@ def set_up_project(page):
         expect(page.get_by_role("status")).to_contain_text(
             f"{username} can sign in at http://lab.test"
         )
+    page.get_by_role("link", name="Who gets what").click()
     page.get_by_label("People per document").fill("2")
     press(page, "Save")
 

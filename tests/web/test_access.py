@@ -5,10 +5,9 @@ from django.test import Client
 
 from tests.web.walking import (
     COLLEAGUE,
-    CURATORS_SECRETS,
     MANAGERS_SECRETS,
+    SECRETS,
     World,
-    attempt,
     routes,
 )
 
@@ -20,7 +19,7 @@ NEEDS = {
         api-visit-feedback api-visit-instructions""",
     "account": """projects account sign-out api-projects api-me api-presets api-formats
         api-schema reference swagger-script swagger-styles revoke-token
-        import-archive arrival api-arrivals api-arrival""",
+        arrival api-arrival""",
     "annotator": """search inconsistencies preview-relabelling relabelling api-search
         api-search-count api-inconsistencies api-relabellings api-relabelling
         api-relabelling-targets api-relabelling-start api-relabelling-undo
@@ -56,7 +55,7 @@ NEEDS = {
         sharing assign holdings late-layers start-round round-agreement guidelines-version
         api-assignments api-restore-claim api-late-layers api-start-round
         removal revoke-invitation reset-link audit api-former-members api-invitations
-        api-invitation api-reset-link api-audit
+        api-invitation api-reset-link api-audit import-archive api-arrivals
         links new-link link edit-link copy-link close-link revoke-link review review-file
         erase-link workers questionnaire worker stop-worker reinstate-worker erase-worker
         api-links api-link api-readiness api-copy-link api-revoke-link api-review
@@ -125,7 +124,7 @@ def faults(world, client, rank, secrets, but=()):
             expected = refusal(rank, name, method)
             if reached and not (expected or secrets):
                 continue
-            reply = attempt(client, method, url)
+            reply = world.attempt(client, method, name)
             got = outcome(reply)
             reached |= got not in (SIGN_IN, 403, 404, 405)
             if got == 500:
@@ -145,44 +144,48 @@ def test_every_url_is_listed():
     assert len(RANK_OF) == len(list(routes())) == len(" ".join(NEEDS.values()).split())
 
 
+def prying(world):
+    """Wherever an annotator gets more by naming a colleague, gold or a label."""
+    for name in NEEDS["annotator"].split():
+        for query in (f"as={COLLEAGUE}", "as=gold", "author=gold", "label=PER", "label=ORG"):
+            url = f"{world.urls[name]}?{query}"
+            seen = world.attempt(world.people["ben"], "GET", name, url).seen
+            yield from (f"{url} shows {one}" for one in SECRETS if one in seen and one not in url)
+
+
+def not_hidden(world, client, urls):
+    for name, url in urls.items():
+        for method in METHODS:
+            if (got := world.attempt(client, method, name, url).status_code) not in (404, 405):
+                yield f"{method} {url} gives {got}"
+
+
 def test_everyone_reaches_what_their_role_allows_and_nothing_else(world):
-    people, every_secret = world.people, CURATORS_SECRETS + MANAGERS_SECRETS
+    people, urls = world.people, world.urls
+    workers_own = {name: urls[name] for name in NEEDS["worker"].split()}
+    # The outsider's own project's number, before this project's things.
+    borrowed = {
+        name: urls[name].replace(f"/projects/{world.project}/", f"/projects/{world.other}/")
+        for name, route in routes()
+        if "<id:" in route.partition("<id:project_id>")[2]
+    }
     walks = {
-        "anonymous": faults(world, Client(), "nothing", every_secret),
-        "worker": faults(world, world.worker, "worker", every_secret),
-        "removed": faults(world, people["rex"], "account", every_secret),
-        "outsider": faults(world, people["olga"], "account", every_secret, but=CREATING),
-        "annotator": faults(world, people["ben"], "annotator", every_secret),
-        "curator": faults(world, people["cleo"], "curator", MANAGERS_SECRETS),
-        "manager": faults(world, people["mia"], "manager", []),
+        "anonymous": faults(world, Client(), "nothing", SECRETS),
+        "a worker": faults(world, world.worker, "worker", SECRETS),
+        "another worker": not_hidden(world, world.other_worker, workers_own),
+        "a removed manager": faults(world, people["rex"], "account", SECRETS),
+        "an outsider": faults(world, people["olga"], "account", SECRETS, but=CREATING),
+        "a borrower": not_hidden(world, people["olga"], borrowed),
+        "an annotator": faults(world, people["ben"], "annotator", SECRETS),
+        "a prying annotator": prying(world),
+        "a curator": faults(world, people["cleo"], "curator", MANAGERS_SECRETS),
+        "a manager": faults(world, people["mia"], "manager", []),
     }
     found = [f"{who}: {fault}" for who, walk in walks.items() for fault in walk]
-
-    for name, url in world.urls.items():
-        if RANK_OF[name] == "annotator":
-            for query in (f"as={COLLEAGUE}", "as=gold", "author=gold", "label=PER", "label=ORG"):
-                seen = attempt(people["ben"], "GET", f"{url}?{query}").seen
-                shown = [one for one in every_secret if one in seen and one not in query]
-                found += [f"annotator: {name}?{query} shows {one}" for one in shown]
-        elif RANK_OF[name] == "worker":
-            found += unrefused("another worker", world.other_worker, url, 404)
-        elif RANK_OF[name] == "administrator":
-            assert world.admin.get(url).status_code == 200
-        # A manager puts her own project's number before another project's things.
-        start, _, rest = url.partition(f"/projects/{world.project}/")
-        if rest and "/<id:" in dict(routes())[name].partition("project_id>")[2]:
-            borrowed = f"{start}/projects/{world.other}/{rest}"
-            found += unrefused("borrowing", people["olga"], borrowed, 404)
     assert not found, "\n".join(found)
-
-
-def unrefused(who, client, url, status):
-    replies = {method: attempt(client, method, url).status_code for method in METHODS}
-    return [
-        f"{who}: {one} {url} gives {got}"
-        for one, got in replies.items()
-        if got not in (status, 405)
-    ]
+    assert {world.admin.get(urls[name]).status_code for name in NEEDS["administrator"].split()} == {
+        200
+    }
 
 
 def test_each_secret_is_there_to_be_found(world):
@@ -190,7 +193,7 @@ def test_each_secret_is_there_to_be_found(world):
     pages = [world.urls[name] for name in ("api-document", "api-links", "api-worker", "people")]
     pages.append(f"{world.urls['api-history']}?as={COLLEAGUE}")
     seen = "".join(world.admin.get(url).text for url in pages)
-    assert [one for one in CURATORS_SECRETS + MANAGERS_SECRETS if one not in seen] == []
+    assert [one for one in SECRETS if one not in seen] == []
 
 
 def test_no_cookie_writes_without_the_csrf_token(world):
@@ -200,7 +203,7 @@ def test_no_cookie_writes_without_the_csrf_token(world):
     for name, url in world.urls.items():
         client = world.worker if "/w/" in url else world.admin
         for method in METHODS[1:]:
-            reply = attempt(client, method, url)
+            reply = world.attempt(client, method, name)
             pages = [one.name for one in reply.templates]
             is_refused = "csrf_failed" in reply.seen or "403_csrf.html" in pages
             if not is_refused and reply.status_code != 405:

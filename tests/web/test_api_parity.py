@@ -120,10 +120,16 @@ CALLS = {
     "preview-rules": "POST preview-rules",
     "learned-rules": "GET learned-rules",
     "delete-rule": "DELETE rule",
+    "visit": "POST visit, POST visit-worker",
+    "visit-worker": "GET visit-worker, POST visit-worker, POST visit-next, GET visit-instructions",
+    "visit-feedback": "GET visit-feedback",
+    "visit-leave": "POST visit-leave",
     "reference": "GET schema",
 }
 # A token must not be able to make another, or to take over its account.
 CREDENTIALS = {"setup", "sign-in", "sign-out", "account", "revoke-token", "invitation", "reset"}
+# A resume link moves a worker's cookie, which is one too.
+CREDENTIALS |= {"visit-resume"}
 NOT_PAGES = {"healthz", "swagger-script", "swagger-styles"}
 
 

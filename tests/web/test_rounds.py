@@ -39,16 +39,16 @@ def test_the_page_counts_first_and_says_why_it_refuses(project, admin, ana, cleo
     assert "Nobody has finished a document that" in admin.post(url, {"name": "Pilot"}).text
     ana.label(project), ana.label(project)
     assert "2 documents that someone has finished" in words(admin.get(url).text)
-    assert "Put 2 documents in “Pilot”" in admin.post(url, {"name": "Pilot"}, follow=True).text
+    assert "Closed “Pilot”, with 2 documents" in admin.post(url, {"name": "Pilot"}, follow=True).text
     ana.label(project)
     for name, cause in (("Pilot", "already a round"), (" ", "is empty"), ("a\0", "control")):
         assert cause in admin.post(url, {"name": name}).text
         assert admin.call(f"projects/{project}/rounds/", {"name": name}).status_code == 400
-    assert "no round" in admin.post(url, {"reopen": "Main"}).text
+    assert "no round" in admin.post(url, {"remove": "Main"}).text
     assert cleo.call(f"projects/{project}/rounds/", {"name": "Main"}).status_code == 403
     assert cleo.delete(f"/api/v1/projects/{project}/rounds/?name=Pilot").status_code == 403
     assert listed(cleo, project) == ([("Pilot", 2)], 1)
-    assert "Took 2 documents out" in admin.post(url, {"reopen": "Pilot"}, follow=True).text
+    assert "Took 2 documents out" in admin.post(url, {"remove": "Pilot"}, follow=True).text
     assert listed(cleo, project) == ([], 3)
 
 

@@ -2,28 +2,35 @@
 
 import re
 from copy import deepcopy
+from urllib.parse import urlencode
 
+from django.contrib.auth import SESSION_KEY
 from django.db import transaction
-from django.test import Client
 from django.urls import URLResolver, get_resolver
+from knox.models import AuthToken
 
 from analysis.crowd.joining import issue_resume_link
 from analysis.crowd.models import Worker
 from analysis.models import StoredRule
 from annotator.models import Author, Invitation, User
 from annotator.people.tokens import make_token
-from tests.web.conftest import LAYERS, Person, marked, span
+from tests.web.conftest import LAYERS, Person, marked, span, upload
 from tests.web.test_invitations import invite, remove
 from tests.web.test_resets import add, link_for
 from tests.web.workers import Visitor, make_link
 
 # Each is planted in one place. No annotator may see any, and a curator none of the managers'.
 COLLEAGUE = "secret-colleague"
-CURATORS_SECRETS = [COLLEAGUE] + [
+_CURATORS_SECRETS = [COLLEAGUE] + [
     f"secret-{one}" for one in ("work", "history", "comment", "gold", "metadata")
 ]
 MANAGERS_SECRETS = [f"secret-{one}" for one in ("platform-id", "code", "link", "answer", "note")]
+SECRETS = _CURATORS_SECRETS + MANAGERS_SECRETS
+LEXICON = {"layer": "entity", "learner": "lexicon"}
 TEXT = "Ada joined Acme."
+# What a write needs, to get as far as the thing that it names.
+FORMS = {"role": {"role": "manager"}, "api-model": {"suggesting": "true"}}
+FORM_TYPE = "application/x-www-form-urlencoded"
 
 
 def routes(patterns=None, prefix="/"):
@@ -32,18 +39,6 @@ def routes(patterns=None, prefix="/"):
             yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
         else:
             yield pattern.name, prefix + str(pattern.pattern)
-
-
-def attempt(client, method, url):
-    """A request that leaves nothing changed, in the database or the browser."""
-    client.raise_request_exception = False
-    cookies = deepcopy(client.cookies)
-    with transaction.atomic():
-        reply = client.generic(method, url)
-        reply.seen = reply.getvalue().decode(errors="replace") + str(reply.headers)
-        transaction.set_rollback(True)
-    client.cookies = cookies
-    return reply
 
 
 def ok(reply):
@@ -62,8 +57,10 @@ class World:
         self.people = {name: Person(name) for name in (*roles, COLLEAGUE, "olga")}
         for name, role in {**roles, COLLEAGUE: "annotator"}.items():
             add(admin, self.project, name, role)
+        for user in User.objects.all():
+            make_token(user)
         # An outsider who manages a project of her own.
-        self.other = admin.create(layers=LAYERS, name="Other")
+        self.other = admin.create(name="Other")
         add(admin, self.other, "olga", "manager")
         ok(admin.put(f"/api/v1/{self.calls}guidelines/", {"text": "Names."}, "application/json"))
         self._annotate()
@@ -93,9 +90,10 @@ class World:
         assert ben.label(project, span(11, 15, "PER")) == document
         ok(self.admin.edit(document, span(0, 3, "ORG", "secret-gold"), query="?as=gold"))
         ok(self.admin.call(f"documents/{document}/send-back/?as=ben", {"comment": "Again."}))
+        self.admin.put(f"/api/v1/{self.calls}guidelines/", {"text": "Mark."}, "application/json")
         fields = {"layer": 2, "label": 1, "kind": "regex", "pattern": "A"}
         self.rule = StoredRule.objects.create(project_id=project, **fields)
-        self.admin.done(self.admin.call(self.calls + "runs/rules/", {"layer": "entity"}))
+        self.admin.done(self.admin.call(self.calls + "runs/lexicon/", {"layer": "entity"}))
 
     def _recruit(self):
         ending = {"code": "secret-code", "address": "https://platform.example/?secret-code"}
@@ -146,21 +144,40 @@ class World:
             ).json()["id"],
         }
         preview = job(admin.start_import(project, [{"text": "More."}], dry_run=True))
+        evaluation = job(admin.call(self.calls + "evaluations/", LEXICON))
+        archive = admin.get(f"/api/v1/jobs/{job(admin.call(self.calls + 'archive/'))}/download/")
+        arrival = ok(mia.post("/api/v1/archives/", {"file": upload(archive.getvalue(), "a.zip")}))
         # Where a name in an address means something else than above.
         exceptions = {
             "import-mapping import-reread api-import-preview api-import-again": {"job_id": preview},
+            "holdings": {"author_id": person.pk},
+            "evaluation api-evaluation api-contradictions": {"job_id": evaluation},
+            "arrival api-arrival": {"job_id": arrival.json()["id"]},
+            "holdings person exclude api-overview-person api-author": {"author_id": person.pk},
             "api-scheme-action": {"name": "remove"},
             "invitation": {"token": invitation.split("/")[-2]},
             "reset": {"token": link_for(mia, "cleo").split("/")[-2]},
             "setup": {"token": "used"},
         }
         own = {name: more for names, more in exceptions.items() for name in names.split()}
-        return {
+        urls = {
             name: re.sub(r"<\w+:(\w+)>", r"{\1}", route).format_map(values | own.get(name, {}))
             for name, route in routes()
         }
+        urls["scheme-action"] += "?action=retire"
+        return urls
 
-    def script(self, name):
-        """That account's API token, with no session."""
-        token = make_token(User.objects.get(username=name))
-        return Client(headers={"Authorization": f"Token {token}"})
+    def attempt(self, client, method, name, url=None):
+        """A request that leaves nothing changed, in the database or the browser."""
+        form = FORMS.get(name, {}) if method != "GET" else {}
+        if name == "revoke-token":
+            own = AuthToken.objects.filter(user=client.session.get(SESSION_KEY))
+            form = {"digest": own.values_list("digest", flat=True).first()}
+        client.raise_request_exception = False
+        cookies = deepcopy(client.cookies)
+        with transaction.atomic():
+            reply = client.generic(method, url or self.urls[name], urlencode(form), FORM_TYPE)
+            reply.seen = reply.getvalue().decode(errors="replace") + str(reply.headers)
+            transaction.set_rollback(True)
+        client.cookies = cookies
+        return reply

@@ -1,0 +1,1 @@
+"""The rounds page and call: each round beside the one before it."""

@@ -1,0 +1,72 @@
+"""Queue a layer that was added later, for those who finished their documents without it.
+
+The work is sent back to them, so it stays finished and its other layers go on counting. They are
+shown nobody's answers, so what they add is independent.
+"""
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from msgspec import Struct
+
+from annotator.audit.recording import record
+from annotator.corpus.errors import InputError
+from annotator.corpus.scheme import Layer
+from annotator.models import Answer, Author, Project, SendBack, StoredSet
+from annotator.sharing.settings import team_of
+from annotator.wording import counted
+from annotator.work.places import in_turns
+from annotator.work.sending_back import still_out
+
+
+class LateLayer(Struct):
+    """Counts of annotation sets."""
+
+    layer: str
+    lacking: int
+    queued: int
+
+
+def late_layers(project: Project) -> list[LateLayer]:
+    return [how_late(project, layer) for layer in project.scheme.layers if not layer.retired]
+
+
+def how_late(project: Project, layer: Layer) -> LateLayer:
+    return LateLayer(layer.name, _lacking(project, layer).count(), _queued(project, layer).count())
+
+
+def _request(layer: Layer) -> str:
+    return f"Please add the layer “{layer.name}”, which is new since you finished this."
+
+
+def _lacking(project: Project, layer: Layer) -> QuerySet[StoredSet]:
+    """Members' finished work without the layer, but for what is already back with them."""
+    done = Answer.objects.filter(set=OuterRef("pk"), layer=layer.id, finished=True)
+    out = still_out().filter(document=OuterRef("document"), author=OuterRef("author"))
+    finished = StoredSet.objects.filter(author__in=team_of(project), finished=True)
+    return finished.filter(~Exists(done), ~Exists(out))
+
+
+def _queued(project: Project, layer: Layer) -> QuerySet[SendBack]:
+    return still_out().filter(author__project=project, comment=_request(layer))
+
+
+def queue_layer(manager: Author, layer: Layer) -> int:
+    if layer.retired:
+        raise InputError(f"{layer.name!r} is retired")
+    sets = _lacking(manager.project, layer).order_by("document")
+    pairs = list(sets.values_list("document", "author"))
+    alike = {"sender": manager, "comment": _request(layer), "sent_at": timezone.now()}
+    for some in in_turns(pairs):
+        rows = [SendBack(document_id=one, author_id=author, **alike) for one, author in some]
+        SendBack.objects.bulk_create(rows, ignore_conflicts=True)
+    if pairs:
+        what = f"Queued the layer {layer.name} on {counted(len(pairs), 'annotation set')}."
+        record(manager.project, manager.user, "sharing", what)
+    return len(pairs)
+
+
+def withdraw_layer(manager: Author, layer: Layer) -> int:
+    if withdrawn := _queued(manager.project, layer).delete()[0]:
+        what = f"Withdrew the layer {layer.name} from {counted(withdrawn, 'annotation set')}."
+        record(manager.project, manager.user, "sharing", what)
+    return withdrawn
