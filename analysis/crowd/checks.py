@@ -11,7 +11,7 @@ from analysis.accuracy import score_set, trusted_gold
 from analysis.crowd.items import IN_TASK
 from analysis.crowd.models import Item, Outcome, Worker
 from analysis.crowd.standing import end, stop
-from analysis.crowd.stopping import FEW, falls_short, planned_checks, reaches
+from analysis.crowd.stopping import falls_short, planned_checks, reaches
 from annotator.models import Author, Project, Purpose, StoredDocument, StoredSet
 from annotator.transactions import hold_places
 from annotator.work.independence import freeze
@@ -19,6 +19,8 @@ from annotator.work.independence import freeze
 GOLD_PURPOSES = (Purpose.PRACTICE, Purpose.TEST, Purpose.CHECK)
 # So many of a worker's first checks come twice as close together, to catch a spammer soon.
 EARLY = 5
+# When the pool runs dry, a worker still gets their checks, up to so many in all.
+MOST_CLOSING = 20
 
 
 def with_trusted_gold(project: Project) -> QuerySet[StoredDocument]:
@@ -61,9 +63,9 @@ def place_of_check(worker: Worker, number: int) -> int:
 
 
 def closing_check(worker: Worker) -> StoredDocument | None:
-    """For when the pool has run dry, so that a late worker is not judged on one or two checks."""
+    """For when the pool has run dry, so that a late worker is judged on as much as others."""
     items, checks = _given(worker)
-    if items and checks < min(planned_checks(worker.link), FEW) and not worker.reinstated:
+    if items and checks < min(planned_checks(worker.link), MOST_CLOSING) and not worker.reinstated:
         return next_with_purpose(worker, Purpose.CHECK)
     return None
 

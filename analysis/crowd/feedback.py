@@ -16,7 +16,7 @@ from annotator.documents.reading import gold_of, read_sets
 from annotator.documents.rows import tokenized
 from annotator.models import StoredDocument
 
-# A comparison is between people.
+# A comparison is between people whose work counts, so both sets pass for such.
 _THEIRS, _RIGHT = "theirs", "right"
 
 
@@ -58,12 +58,12 @@ def feedback_on(row: StoredDocument, items: Sequence[Item]) -> list[Feedback]:
     found: list[Feedback] = []
     for item in items:
         work = works[names[item.worker_id]]
-        theirs = replace(work.independent or work, author=_THEIRS)
+        theirs = replace(work.independent or work, author=_THEIRS, purpose="", excluded=False)
         comparison = Comparison(document, layers, [theirs, right])
         mistakes = [
             _mistake(comparison, place, notes)
-            for place in comparison.places
-            if len(place.versions) > 1 and comparison.layers[place.layer].id in trusted
+            for place in comparison.disagreements
+            if comparison.layers[place.layer].id in trusted
         ]
         shown = {text for one in mistakes for text in one["comments"]}
         others = [one.text for one in notes if one.text not in shown]

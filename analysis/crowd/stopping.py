@@ -23,11 +23,11 @@ def reaches(total: float, count: int, percent: float) -> bool:
 
 def falls_short(scores: Sequence[float], link: Link, *, at_end: bool) -> bool:
     """Whether these scores on checks stop a worker."""
-    total, count = sum(scores), len(scores)
-    if count < FEW and reaches(total + 1 - min(scores, default=0), count, link.least_accuracy):
-        return False
-    to_come = 0 if at_end else min(CHANCES, max(planned_checks(link) - count, 0))
-    return not reaches(total + to_come, count + to_come, link.least_accuracy)
+    to_come = 0 if at_end else min(CHANCES, max(planned_checks(link) - len(scores), 0))
+    total, count = sum(scores) + to_come, len(scores) + to_come
+    if count < FEW:
+        total += 1 - min(scores, default=1)
+    return not reaches(total, count, link.least_accuracy)
 
 
 def rule_in_words(link: Link) -> str:

@@ -23,7 +23,7 @@ class Marking(Struct):
     """Give the ids of `documents`, or how many of the unmarked to draw at `random`."""
 
     purpose: Marked
-    documents: Annotated[list[Id], Meta(max_length=MOST_AT_ONCE)] = []
+    documents: list[Id] = []
     random: Annotated[int, Meta(ge=1, le=MOST_AT_ONCE)] | None = None
 
     @property
@@ -33,6 +33,8 @@ class Marking(Struct):
     def apply(self, member: Author) -> int:
         if bool(self.documents) == bool(self.random):
             raise InputError("either choose documents, or say how many to draw at random")
+        if len(self.documents) > MOST_AT_ONCE:
+            raise InputError(f"mark at most {MOST_AT_ONCE:,} documents at a time")
         if self.random and not self.stored_purpose:
             raise InputError("choose the documents to unmark: only marking is done at random")
         ids = draw(member.project, self.random) if self.random else self.documents
