@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint
+.PHONY: run test test-postgres lint
 
 run: .venv/installed
 	$(BIN)/spanwise serve --demo $(ARGS)
@@ -10,7 +10,11 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
+test-postgres: export SPANWISE_TEST_DATABASE := postgres
+test-postgres: test
+
 lint: export SPANWISE_DATA := .venv/lint-data
+lint: export DATABASE_URL :=
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -1,4 +1,4 @@
-"""PostgreSQL cannot store NUL, which a document may hold and anyone may type.
+"""PostgreSQL cannot store NUL, which anyone may send in a name or a query.
 
 It is stored as U+0001 U+0001, and U+0001 as U+0001 U+0002, which keeps texts in order.
 """

@@ -1,0 +1,1 @@
+from tests.web.conftest import admin, ana, ben, cleo, project  # noqa: F401
