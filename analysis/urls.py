@@ -60,6 +60,7 @@ urlpatterns = [
     path("", include("analysis.crowd.visiting.urls")),
     path("", include("analysis.crowd.gold.urls")),
     path("", include("analysis.adjudication.urls")),
+    path("", include("analysis.supervising.urls")),
     path("projects/<id:project_id>/", include(project_pages)),
     path("api/v1/projects/<id:project_id>/", include(project_calls)),
 ]

@@ -23,7 +23,6 @@ project_pages = [
     path("documents/", documents.document_list, name="documents"),
     path("import/", imports.upload, name="import"),
     path("export/", exports.export, name="export"),
-    path("comments/", documents.comment_list, name="comments"),
     path("sent-back/", work.sent_back, name="sent-back"),
     path("guidelines/", projects.guidelines, name="guidelines"),
     path("guidelines/edit/", projects.edit_guidelines, name="edit-guidelines"),

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -11,9 +11,10 @@ from annotator.access import access_author, access_project
 from annotator.corpus.document import Comment, CommentKind
 from annotator.documents.reading import project_authors
 from annotator.documents.rows import comments_from
-from annotator.models import Role, StoredDocument, StoredSet
+from annotator.models import Author, Role, StoredDocument, StoredSet
 from annotator.rest import Page, describe, narrowed, paged, parsed, query
 from annotator.rest.describing import variant
+from annotator.work.independence import note_sightings
 
 PlacedComment: Any = variant("PlacedComment", Comment, document=int, name=str, author=str)
 
@@ -28,6 +29,16 @@ class _Found(NamedTuple):
     document: int
     author: int
     comment: Comment
+
+
+def note_read(member: Author, found: Iterable[Any]) -> None:
+    """Each has a `document`, an `author` and a `comment`, which may give away any layer's answer.
+
+    A skipped document still needs somebody, so the reason for skipping it spoils nobody's work.
+    """
+    telling = [one for one in found if one.author != member.pk and one.comment.kind != "skip"]
+    if telling:
+        note_sightings(member, {one.document for one in telling}, member.project.scheme.by_id)
 
 
 @describe(
@@ -55,6 +66,7 @@ def comments(request: Request, project_id: int) -> Response:
     ]
 
     def show(page: list[_Found]) -> Iterator[dict[str, Any]]:
+        note_read(member, page)
         documents = StoredDocument.objects.only("name").in_bulk([one.document for one in page])
         names = authors.in_bulk([one.author for one in page])
         for document, author, comment in page:

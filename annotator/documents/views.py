@@ -1,14 +1,13 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef
 from django.db.models.functions import Substr
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from annotator.access import access_project
 from annotator.documents.reading import project_documents
-from annotator.documents.rows import comments_from
 from annotator.models import Role, StoredSet
 from annotator.pages import PAGE_SIZE, page_of, project_page
 from annotator.search import scanning
@@ -47,24 +46,3 @@ def document_list(request: HttpRequest, project_id: int) -> HttpResponse:
     rows = documents.values("pk", "name", "split", opening=Substr("text", 1, OPENING_LENGTH))
     context["rows"] = [(row, sets[row["pk"]]) for row in rows]
     return project_page(request, member, "documents/list.html", **context)
-
-
-@require_safe
-def comment_list(request: HttpRequest, project_id: int) -> HttpResponse:
-    """Comments, flags and skips, from the annotation sets that were edited last."""
-    member = access_project(request, project_id, Role.CURATOR)
-    sets = StoredSet.objects.filter(author__project=member.project, comments__isnull=False)
-    in_order = sets.order_by(F("edited_at").desc(nulls_last=True), "-pk")
-    page = page_of(request, in_order.select_related("author"), 25)
-    on_page = project_documents(member.project).filter(pk__in=[row.document_id for row in page])
-    documents = on_page.only("name", "text").in_bulk()
-    rows = []
-    for stored in page:
-        document = documents[stored.document_id]
-        for comment in comments_from(stored.comments):
-            words = document.text[comment.start : comment.end] if comment.end else ""
-            rows.append((document, stored.author, comment, words[:OPENING_LENGTH]))
-    out = still_out().filter(author__project=member.project).count()
-    return project_page(
-        request, member, "documents/comments.html", page=page, rows=rows, out=out, tab="comments"
-    )

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.editor_page import EditorPage
 from tests.browser.test_editor_list import EVERY_LAYER, OWN, SUGGESTED, TEXT, with_every_layer
+from tests.browser.studies import whole_study
 
 DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 800}
 GUIDELINES = "# Names\n\nMark *whole* names, as [the manual](/) says.\n\n- People\n- Banks"
@@ -131,6 +132,7 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     parts += " rules"
     parts += " checks checks/rescoring"
     parts += " audit"
+    parts += " overview overview/work"
     parts += " sharing sharing/assign sharing/layers dashboard/rounds"
     parts += " rounds/start rounds/guidelines/1"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
@@ -158,6 +160,31 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     page.get_by_role("button", name="Sign in").click()
     expect(page.locator(".error, .errorlist").first).to_be_visible()
     audit.check("a refused sign-in")
+    assert not audit.faults, "\n".join(audit.faults)
+
+
+def test_axe_finds_no_serious_fault_in_a_workers_pages(site, new_page, look):
+    address, page = whole_study(site), new_page(site.url)
+    audit = Audit(page, *look)
+    page.goto(address)
+    audit.check("no id")
+    page.goto(f"{address}?PROLIFIC_PID=p1")
+    for button in ("I agree", "Continue", "Continue"):
+        audit.check(page.title())
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+    page.get_by_role("button", name="positive").click()
+    audit.check("an item")
+    page.get_by_role("button", name="Next").click()
+    page.wait_for_url("**/feedback/")
+    audit.check("feedback")
+    page.get_by_role("link", name="Continue").click()
+    for button in ("Instructions", "More", "Leave the study"):
+        page.get_by_role("button", name=button).click()
+        audit.check(button)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Leave", exact=True).click()
+    audit.check("the end")
     assert not audit.faults, "\n".join(audit.faults)
 
 

@@ -19,7 +19,7 @@ NEEDS = {
         api-visit-feedback api-visit-instructions""",
     "account": """projects account sign-out api-projects api-me api-presets api-formats
         api-schema reference swagger-script swagger-styles revoke-token
-        arrival api-arrival""",
+        arrival api-arrival attention api-attention""",
     "annotator": """search inconsistencies preview-relabelling relabelling api-search
         api-search-count api-inconsistencies api-relabellings api-relabelling
         api-relabelling-targets api-relabelling-start api-relabelling-undo
@@ -36,8 +36,12 @@ NEEDS = {
         model model-layer model-errors yardsticks evaluations evaluation api-model-scores
         api-model-errors api-yardsticks api-anchoring api-evaluations api-evaluation
         api-contradictions dashboard-models anchoring model-anchoring
+        overview person finished-work comments-done api-overview api-overview-people
+        api-overview-person api-finished-work api-inbox
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
+        overview person finished-work comments-done api-overview api-overview-people
+        api-overview-person api-finished-work api-inbox
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export
         download people role job cancel-job models suggesting model-file run
@@ -51,11 +55,11 @@ NEEDS = {
         new-layer edit-layer label label-list attribute scheme-action api-member api-accounts
         api-jobs api-cancel-job api-suggestions suggestions api-models api-model api-model-file
         api-rules
-        api-rule target rounds
+        api-rule target rounds exclude api-author
         sharing assign holdings late-layers start-round round-agreement guidelines-version
         api-assignments api-restore-claim api-late-layers api-start-round
         removal revoke-invitation reset-link audit api-former-members api-invitations
-        api-invitation api-reset-link api-audit import-archive api-arrivals
+        api-invitation api-reset-link api-audit import-archive api-arrivals exclude api-author
         links new-link link edit-link copy-link close-link revoke-link review review-file
         erase-link workers questionnaire worker stop-worker reinstate-worker erase-worker
         api-links api-link api-readiness api-copy-link api-revoke-link api-review

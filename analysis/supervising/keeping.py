@@ -1,0 +1,149 @@
+"""The overview's figures are kept in the database, so that a page never waits for a large project.
+
+Finishing a document does nothing for them. Instead, a digest of the project's state tells whether
+they are still true: a small project's reader checks it, and the worker checks every project's.
+"""
+
+from contextlib import suppress
+from datetime import timedelta
+from time import monotonic
+from typing import Any
+
+import msgspec
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+from analysis.models import Target
+from analysis.supervising.measuring import measure
+from analysis.supervising.models import DoneComment, KeptOverview
+from analysis.supervising.shapes import Person, Standings, Summary
+from analysis.supervising.standings import measure_standings
+from annotator.corpus.authors import METHOD
+from annotator.corpus.document import text_hash
+from annotator.corpus.errors import InputError
+from annotator.documents.reading import project_authors, project_documents
+from annotator.models import Answer, Job, Project, StoredSet
+
+# In annotation sets. A reader brings small figures up to date, unless the project has since grown
+# past the second size.
+SMALL, MOST_IN_A_REQUEST = 2000, 50_000
+# After looking at a project, the worker rests for so many times as long, and at least so long.
+_WATCHED = 10, timedelta(seconds=5)
+_UNWATCHED = 100, timedelta(minutes=1)
+_LONGEST_REST = timedelta(minutes=15)
+# The worker has other chores.
+_SECONDS_AT_ONCE = 2
+
+
+def summary_of(kept: KeptOverview) -> Summary | None:
+    return msgspec.msgpack.decode(kept.summary, type=Summary) if kept.summary else None
+
+
+def standings_of(kept: KeptOverview) -> Standings | None:
+    return msgspec.msgpack.decode(kept.standings, type=Standings) if kept.standings else None
+
+
+def people_of(kept: KeptOverview) -> list[Person]:
+    return msgspec.msgpack.decode(kept.people, type=list[Person]) if kept.people else []
+
+
+def current(
+    project: Project, *, standings: bool = False, most: int = MOST_IN_A_REQUEST
+) -> KeptOverview:
+    """The figures, made now if that is quick. Otherwise the worker is asked for newer ones."""
+    kept = _kept(project)
+    if kept.size <= SMALL and not _sets(project)[most:].exists():
+        _bring_up_to_date(project, kept, standings=standings)
+    elif kept.due_at > kept.rested_at:
+        KeptOverview.objects.filter(pk=kept.pk).update(due_at=F("rested_at"))
+    return kept
+
+
+def hurry(project: Project) -> None:
+    KeptOverview.objects.filter(pk=project.pk).update(due_at=timezone.now())
+
+
+def refresh_due(**_: Any) -> None:
+    """Look at the projects that are due, those without figures first."""
+    began, kept = monotonic(), KeptOverview.objects.filter(pk=OuterRef("pk"))
+    arrived = _asked_for().filter(project=OuterRef("project"), pk__gt=OuterRef("last_job"))
+    resting = kept.filter(~Exists(arrived), due_at__gt=timezone.now())
+    due = Project.objects.filter(~Exists(resting), whole=True).annotate(due=kept.values("due_at"))
+    for project in due.order_by(F("due").asc(nulls_first=True)):
+        if monotonic() - began < _SECONDS_AT_ONCE:
+            _look_at(project)
+
+
+def _look_at(project: Project) -> None:
+    kept, began = _kept(project), timezone.now()
+    last_job = _asked_for().filter(project=project).aggregate(last=Max("pk"))["last"] or 0
+    row = KeptOverview.objects.filter(pk=project.pk)
+    # If this worker dies or fails, the project is looked at again after that long.
+    lease = began + _LONGEST_REST
+    if not row.filter(due_at=kept.due_at).update(due_at=lease, rested_at=lease, last_job=last_job):
+        return
+    # The scheme may change meanwhile, and then the state will have too.
+    with suppress(InputError):
+        _bring_up_to_date(project, kept, standings=True)
+    now = timezone.now()
+    rested_at, due_at = (
+        now + min(max(times * (now - began), least), _LONGEST_REST)
+        for times, least in (_WATCHED, _UNWATCHED)
+    )
+    row.update(rested_at=rested_at)
+    row.filter(due_at=lease).update(due_at=due_at)
+
+
+def _bring_up_to_date(project: Project, kept: KeptOverview, *, standings: bool) -> None:
+    now, state = timezone.now(), _state(project)
+    # Figures that were begun later stand.
+    row = KeptOverview.objects.filter(pk=project.pk).exclude(made_at__gt=now)
+    if kept.state != state:
+        summary, people, kept.size = measure(project)
+        kept.summary, kept.people = map(msgspec.msgpack.encode, (summary, people))
+        kept.state, kept.made_at = state, now
+        row.update(
+            **{x: getattr(kept, x) for x in ("summary", "people", "size", "state", "made_at")}
+        )
+    if standings and ((old := standings_of(kept)) is None or old.state != state):
+        kept.standings = msgspec.msgpack.encode(measure_standings(project, state))
+        row.update(standings=kept.standings)
+
+
+def _kept(project: Project) -> KeptOverview:
+    """Its people are read only if they are wanted."""
+    now = timezone.now()
+    rows = KeptOverview.objects.defer("people")
+    return rows.get_or_create(project=project, defaults={"due_at": now, "rested_at": now})[0]
+
+
+def _asked_for() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.DONE, background=False)
+
+
+def _sets(project: Project) -> QuerySet[StoredSet]:
+    return StoredSet.objects.filter(author__in=project_authors(project).exclude(kind="model"))
+
+
+def _state(project: Project) -> str:
+    """It changes with all that the figures rest on. Every edit raises a set's revision."""
+
+    def where(rows: QuerySet[Any], *conditions: Q, **more: Any) -> dict[str, Any]:
+        sums = {f"ids{n}": Sum("pk", filter=one) for n, one in enumerate(conditions)}
+        return rows.aggregate(ids=Sum("pk"), **sums, **more)
+
+    sets, people = _sets(project), project_authors(project).filter(kind="person")
+    answers = Answer.with_staged.filter(set__in=sets, finished=True)
+    parts = (
+        (project.scheme_version, project.overlap, project.pool),
+        where(people, Q(excluded=True), Q(role=""), Q(role="annotator")),
+        where(project_documents(project), Q(doubled=True), Q(disputed=True), Q(purpose="")),
+        where(sets, Q(finished=True), Q(skipped=True), Q(expired=True), edits=Sum("revision")),
+        where(answers, Q(decided_by__startswith=METHOD)),
+        where(DoneComment.objects.filter(set__author__project=project)),
+        where(_asked_for().filter(project=project)),
+        list(
+            Target.objects.filter(project=project).order_by("layer").values_list("layer", "value")
+        ),
+    )
+    return text_hash(repr(parts))

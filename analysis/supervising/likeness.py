@@ -1,0 +1,43 @@
+"""Each answer on a shared document: how like the others' it is, and whether it is all one thing."""
+
+import numpy as np
+
+from analysis.measures.alignment import category_table
+from analysis.measures.answers import MISSING, NOTHING, Answers
+from analysis.measures.chains import Chains
+from analysis.measures.counting import Ints, Numbers, starts
+from analysis.measures.figures import ratio
+from analysis.measures.marks import Marks
+from analysis.measures.rest import agreed_with_rest, matched_with_rest
+from analysis.measures.votes import Votes
+from analysis.supervising.flags import VARIED
+
+
+def likeness(shared: Answers) -> Numbers:
+    """The share of the others' tags or labels that are the same, or F1 against their marks.
+
+    It is NaN where nobody marked anything.
+    """
+    layer = shared.layer
+    if layer.kind == "chain":
+        shared = Chains(shared).as_links()
+    elif layer.kind in ("token", "document") and not layer.multiple:
+        return ratio(*agreed_with_rest(Votes(category_table(shared), NOTHING)))
+    matched, own, theirs = matched_with_rest(Marks(shared))
+    return ratio(2 * matched, own + theirs)
+
+
+def answer_codes(shared: Answers) -> Ints:
+    """A code for a document's labels, for one tag on every token, or for marking nothing."""
+    if shared.layer.kind == "document":
+        labels = shared.label.tolist()
+        runs = zip(starts(shared.counts).tolist(), shared.counts.tolist(), strict=True)
+        codes: dict[frozenset[int], int] = {}
+        given = (frozenset(labels[first : first + count]) for first, count in runs)
+        return np.array([codes.setdefault(one, VARIED + 1 + len(codes)) for one in given], int)
+    found = np.where(shared.counts > 0, VARIED, NOTHING)
+    if shared.layer.kind == "token" and len(shared.label):
+        first = starts(shared.counts)[shared.counts > 0]
+        low, high = (one.reduceat(shared.label, first) for one in (np.minimum, np.maximum))
+        found[shared.counts > 0] = np.where(high == MISSING, NOTHING, high * (low == high))
+    return found
