@@ -135,7 +135,7 @@ def test_a_later_layer_is_queued_alone_and_is_independent(project, admin, ana, b
     admin.post(f"/projects/{project}/sharing/layers/", {"layer": "mood"})
     assert admin.read(f"projects/{project}/agreement/?layer=entity")["documents"] == 1
     for person in (ana, ben):
-        assert person.label(project, {"op": "set", "layer": "mood", "labels": ["up"]}) == document
+        assert person.label(project, {"op": "label", "layer": "mood", "labels": ["up"]}) == document
     assert admin.read(f"projects/{project}/agreement/?layer=mood")["documents"] == 1
     assert "No layer is waiting" in admin.get(f"/projects/{project}/sharing/layers/").text
 
