@@ -5,6 +5,7 @@ from django.apps import apps
 from django.conf import settings
 
 from analysis.crowd.models import Worker
+from analysis.supervising.inbox import every_comment, set_done
 from tests.web.workers import Visitor, records, study
 
 PARTS = ("id", "answer", "draft", "comment", "deleted", "flag", "skip")
@@ -46,7 +47,14 @@ def figures(admin, link):
     labels = [
         work | {"comments": [c.get("kind") for c in work.get("comments", ())]} for work in sets
     ]
-    return rows, labels, admin.read(f"{project}/agreement/"), admin.read(f"{project}/progress/")
+    inbox = sorted((one.set, one.comment.id, one.done) for one in every_comment(link.project))
+    return (
+        rows,
+        labels,
+        inbox,
+        admin.read(f"{project}/agreement/"),
+        admin.read(f"{project}/progress/"),
+    )
 
 
 @pytest.fixture
@@ -65,6 +73,9 @@ def test_one_worker_is_erased_and_every_figure_stays(admin, link):
     resume = admin.call(home + "resume/").json()["address"]
     export = admin.done(admin.call(f"{project}/exports/", {"to": "jsonl"}))
     admin.done(admin.call(f"{project}/archive/"))
+    inbox = every_comment(link.project)
+    flags = [f"{one.set}-{one.digest}" for one in inbox if one.comment.kind == "flag"]
+    set_done(link.project, flags, True)
     before = figures(admin, link)
     preview = admin.read(home + "erase/")
     assert preview == {"workers": 1, "questionnaires": 1, "comments": 3, "files": 2}

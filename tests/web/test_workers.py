@@ -59,6 +59,7 @@ def test_workers_are_found_and_ordered(admin, link):
         "q=SLO&order=joined": "sloppy slow",
         f"q={pseudonym}": "idle",
         "outcome=stopped": "sloppy",
+        "question=Age%3F&answer=old": "sloppy careful",
         "stage=task": "slow",
         f"link={link.pk + 1}": "",
         "order=items&q=l&stage=questions": "idle",
@@ -188,6 +189,19 @@ def test_each_outcome_has_a_suggestion(admin):
     assert "1.0 s an item, where 72.0 s is usual" in rows["spam"]["reason"]
     page = admin.get(f"/projects/{link.project_id}/links/{link.pk}/review/?decision=reject&reward=")
     assert [row.tally.worker.given_id for row in page.context["page"]] == ["spam"]
+
+
+def test_nobody_is_waited_for_once_they_have_gone_or_been_shut_out(admin, link):
+    def decisions():
+        rows = review(admin, link)["workers"]
+        return {row["given_id"]: row["decision"] for row in rows if not row["outcome"]}
+
+    assert decisions() == {"slow": "wait", "idle": "wait"}
+    Worker.objects.update(seen_at=timezone.now() - timedelta(days=2))
+    assert decisions() == {"slow": "pay_for_time", "idle": "return"}
+    Visitor().join(link, "new")
+    admin.call(f"projects/{link.project_id}/links/{link.pk}/revoke/")
+    assert decisions() == {"slow": "pay_for_time", "idle": "return", "new": "pay_for_time"}
 
 
 def test_the_sheet_downloads_with_text_as_text(admin, link):

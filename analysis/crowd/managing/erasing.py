@@ -7,6 +7,8 @@ from django.db.models import Q, QuerySet
 
 from analysis.crowd.managing.links import record_action
 from analysis.crowd.models import Link, Worker
+from analysis.supervising.inbox import every_comment
+from analysis.supervising.models import DoneComment
 from annotator.archives.writing import write_archive
 from annotator.exports.tasks import export_file
 from annotator.jobs.running import cancel_job
@@ -19,6 +21,7 @@ ERASED = "[erased]"
 _KEPT = ("op", "id", "kind", "start", "end")
 _FILE_MAKERS = [f"{one.__module__}.{one.__name__}" for one in (export_file, write_archive)]
 _ROWS_AT_ONCE = 500
+_READERS_MILLISECONDS = 5000
 
 
 class Erasure(TypedDict):
@@ -53,6 +56,19 @@ def erase(manager: Author, whose: Link | Worker) -> Erasure:
         cancel_job(job)
         job.refresh_from_db()
         job.file.delete()
+    _erase_comments(manager.project, workers)
+    workers.update(given_id=None, secret="", resume_secret="", resume_until=None, answers={})
+    of_link = f"{counted(erasure['workers'], 'worker')} of the link {str(whose)!r}"
+    named = of_link if isinstance(whose, Link) else whose
+    record_action(manager, f"Erased the personal data of {named}.", "deletion")
+    transaction.on_commit(_rewrite_database)
+    return erasure
+
+
+def _erase_comments(project: Project, workers: QuerySet[Worker]) -> None:
+    # The inbox knows what has been dealt with by a digest of the words, so it is told again.
+    done = {(one.set, one.comment.id) for one in every_comment(project) if one.done}
+    DoneComment.objects.filter(set__author__in=workers.values("author")).delete()
     sets, log = list(_commented(workers).only("comments")), list(_logged_comments(workers))
     for stored in sets:
         stored.comments = _without_words(stored.comments)
@@ -60,12 +76,11 @@ def erase(manager: Author, whose: Link | Worker) -> Erasure:
         [logged.edit], logged.undo = _without_words([logged.edit]), _without_words(logged.undo)
     StoredSet.with_staged.bulk_update(sets, ["comments"], _ROWS_AT_ONCE)
     LoggedEdit.objects.bulk_update(log, ["edit", "undo"], _ROWS_AT_ONCE)
-    workers.update(given_id=None, secret="", resume_secret="", resume_until=None, answers={})
-    of_link = f"{counted(erasure['workers'], 'worker')} of the link {str(whose)!r}"
-    named = of_link if isinstance(whose, Link) else whose
-    record_action(manager, f"Erased the personal data of {named}.")
-    transaction.on_commit(_rewrite_database)
-    return erasure
+    DoneComment.objects.bulk_create(
+        DoneComment(set_id=one.set, digest=one.digest)
+        for one in every_comment(project)
+        if not one.done and (one.set, one.comment.id) in done
+    )
 
 
 def _not_erased(whose: Link | Worker) -> QuerySet[Worker]:
@@ -101,4 +116,8 @@ def _rewrite_database() -> None:
     if not on_postgres():
         with connection.cursor() as cursor:
             cursor.execute("VACUUM")
+            [patience] = cursor.execute("PRAGMA busy_timeout").fetchone()
+            # Emptying the log waits for readers, and saves wait for that. So it gives up early.
+            cursor.execute(f"PRAGMA busy_timeout = {_READERS_MILLISECONDS}")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")

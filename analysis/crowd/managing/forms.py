@@ -205,6 +205,8 @@ class LinkPageForm(LinkForm):
         if link.id_parameter == ID_PARAMETERS[link.platform]:
             initial["id_parameter"] = ""
         super().__init__(data, instance=link, initial=initial)
+        if not link.pk:
+            self.fields["most_workers"].help_text += " This starts at what the documents need."
         self.fields["endings"].widget = EndingBoxes()
         self.fields["closes_at"].help_text = "Nobody joins or gets an item after this."
         self.fields["questions"].help_text = (

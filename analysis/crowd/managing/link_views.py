@@ -11,6 +11,7 @@ from analysis.crowd.managing.pages import crowd_page
 from analysis.crowd.managing.platforms import address_to_paste
 from analysis.crowd.managing.readiness import readiness_of, suggested_link
 from analysis.crowd.models import Outcome, Worker
+from analysis.crowd.stopping import rule_in_words
 from annotator.access import access_project
 from annotator.models import Role
 
@@ -61,6 +62,7 @@ def link_page(request: HttpRequest, project_id: int, link_id: int) -> HttpRespon
         state=state_of(link),
         address=address_to_paste(link),
         readiness=readiness,
+        rule=rule_in_words(link),
         steps=[(step, funnel["stages"][step.stage]) for step in readiness.steps],
         endings=[(one, link.endings.get(one), count) for one, count in funnel["outcomes"].items()],
         joined=joined,

@@ -39,8 +39,8 @@ def project_links(project: Project) -> QuerySet[Link]:
     return Link.objects.filter(project=project).order_by("-pk")
 
 
-def record_action(manager: Author, what: str) -> None:
-    record(manager.project, manager.user, "crowd", what)
+def record_action(manager: Author, what: str, kind: str = "crowd") -> None:
+    record(manager.project, manager.user, kind, what)
 
 
 @transaction.atomic

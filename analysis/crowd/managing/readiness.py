@@ -1,6 +1,7 @@
 """What a link will put workers through, and what is amiss with it before money is spent."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from math import ceil
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -8,12 +9,13 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db.models import Count, F, IntegerField, Max, Sum
 from django.db.models.functions import Cast
+from django.utils import timezone
 from msgspec import Struct
 
 from analysis.crowd.checks import with_trusted_gold
 from analysis.crowd.journey import instructions_of
 from analysis.crowd.models import Item, Link, Outcome, Platform, Worker
-from analysis.crowd.stopping import FEW, planned_checks, rule_in_words
+from analysis.crowd.stopping import FEW, planned_checks
 from annotator.models import Project, Purpose, StoredDocument
 from annotator.wording import counted
 
@@ -86,7 +88,7 @@ def _gold(project: Project) -> _Gold:
 
 def _steps(link: Link, gold: _Gold, checks: int) -> list[Step]:
     whose = "this link's instructions" if link.instructions else "the project's guidelines"
-    among = f", {checks:,} of them checks. {rule_in_words(link)}" if checks else ", with no checks."
+    among = f", {checks:,} of them checks." if checks else ", with no checks."
     steps = [
         (Stage.CONSENT, link.consent, "They agree to your text, or leave.", "There is no text."),
         (Stage.INSTRUCTIONS, instructions_of(link), f"They read {whose}.", "There are none."),
@@ -108,7 +110,7 @@ def _steps(link: Link, gold: _Gold, checks: int) -> list[Step]:
             f"{counted(gold.test, 'item')}, on which they need {link.pass_mark}%.",
             "No document with gold is set aside for the test.",
         ),
-        (Stage.TASK, True, f"Up to {counted(link.most_items, 'item')}{among}".strip(), ""),
+        (Stage.TASK, True, f"Up to {counted(link.most_items, 'item')}{among}", ""),
     ]
     return [Step(stage, bool(has), text if has else why) for stage, has, text, why in steps]
 
@@ -122,7 +124,9 @@ def _supply(link: Link, places_each: int) -> Supply:
         documents=Count("pk"), places=Sum(free, default=0), deepest=Max(free, default=0)
     )
     placed = Worker.objects.filter(link=link.pk, has_place=True)
-    at_work = placed.filter(outcome="")
+    # One who has been away for so long is not counted on.
+    since = timezone.now() - timedelta(minutes=link.claim_minutes)
+    at_work = placed.filter(outcome="", seen_at__gte=since)
     given = Item.objects.filter(worker__in=at_work, set__purpose__in=["", Purpose.TIEBREAK])
     workers = at_work.count()
     left = pool["places"] - max(workers * places_each - given.filter(set__skipped=False).count(), 0)

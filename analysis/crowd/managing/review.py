@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import timedelta
 from io import BytesIO
 from statistics import median
 from typing import Annotated, Literal, get_args
 
 from django.http import FileResponse
+from django.utils import timezone
 from msgspec import Meta, Struct
 
 from analysis.crowd.managing.forms import MAX_REWARD
@@ -34,6 +36,7 @@ FileKind = Literal["csv", "xlsx", "ids"]
 # A worker is too fast at under this share of the usual time on an item.
 TOO_FAST = 1 / 3
 FEWEST_FOR_A_PACE = 5
+GONE_AFTER = timedelta(days=1)
 _HEADINGS = [
     "platform_id",
     "worker",
@@ -101,7 +104,7 @@ class Review:
         worker, items = one.worker, counted(one.items, "item")
         match worker.outcome:
             case "":
-                return "wait", f"Has not ended: reached the {worker.stage} step, with {items} done."
+                return self._unended(one)
             case Outcome.DECLINED:
                 return "return", "Did not consent, or took their consent back."
             case Outcome.UNQUALIFIED:
@@ -120,6 +123,16 @@ class Review:
         if (inaccurate and not worker.reinstated) or (hasty and not one.checks):
             return "look", f"Completed {items}.{inaccurate}{hasty}"
         return "approve", f"Completed {items}."
+
+    def _unended(self, one: Tally) -> tuple[Decision, str]:
+        where = f"at the {one.worker.stage} step, with {counted(one.items, 'item')} done."
+        if self.link.revoked_at and one.worker.seen_at > self.link.revoked_at - GONE_AFTER:
+            return "pay_for_time", f"Was shut out by revoking, {where}{self._owed(one)}"
+        if one.worker.seen_at > timezone.now() - GONE_AFTER:
+            return "wait", f"Is {where}"
+        if one.items:
+            return "pay_for_time", f"Went away {where}{self._owed(one)}"
+        return "return", f"Went away {where}"
 
     def _inaccuracy(self, one: Tally) -> str:
         least = self.link.least_accuracy
@@ -157,7 +170,7 @@ def review_file(manager: Author, link: Link, asked: WhichSheet) -> FileResponse:
     else:
         parts, suffix = workbook_writer.encoded(table, Notes(), "review"), "-review.xlsx"
     content, name = BytesIO(b"".join(parts)), file_name(link.project, f"-link-{link.pk}{suffix}")
-    record_action(manager, f"Downloaded the review sheet of the link {link.name!r}.")
+    record_action(manager, f"Downloaded the review sheet of the link {link.name!r}.", "export")
     return FileResponse(content, as_attachment=True, filename=name)
 
 

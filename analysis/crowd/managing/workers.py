@@ -17,7 +17,7 @@ from annotator.models import Author, Project, Purpose, Role
 from annotator.rest import Conflict, narrowed
 from annotator.transactions import hold_places
 
-Text = Annotated[str, Meta(max_length=250, pattern=r"\A[^\x00]*\Z")]
+Text = Annotated[str, Meta(max_length=1000, pattern=r"\A[^\x00]*\Z")]
 ItemState = Literal["finished", "late", "skipped", "expired", "open"]
 Order = Literal[
     "joined", "-joined", "items", "-items", "accuracy", "-accuracy",
@@ -30,6 +30,8 @@ class WorkerFilters(Struct):
     link: Annotated[int, Meta(ge=1, le=2**62)] | None = None
     stage: Worker.Stage | None = None
     outcome: Outcome | None = None
+    question: Annotated[Text, Meta(description="With `answer`: those who answered it so.")] = ""
+    answer: Text = ""
     order: Annotated[Order, Meta(description="A minus puts the highest first.")] = "-joined"
 
 
@@ -50,6 +52,11 @@ def find_workers(project: Project, asked: WorkerFilters) -> QuerySet[Worker]:
     )
     if words := asked.q.strip():
         workers = workers.filter(Q(given_id__icontains=words) | Q(author__name__icontains=words))
+    if asked.question:
+        # Compared here, as the databases differ on keys and values that look like numbers.
+        answers = workers.values_list("pk", "answers")
+        ids = [pk for pk, own in answers if own.get(asked.question, "") == asked.answer]
+        workers = workers.filter(pk__in=ids)
     name = asked.order.removeprefix("-")
     key = F("pk") if name == "joined" else figure_of_worker(name)
     known = Coalesce(key, 0) if name == "items" else key
