@@ -108,7 +108,8 @@ def regain_place(worker: Worker) -> None:
 
 
 def is_full(link: Link) -> bool:
-    return link.workers.filter(has_place=True).count() - _idle(link).count() >= link.most_workers
+    spare = link.most_workers - link.workers.filter(has_place=True).count()
+    return spare <= 0 and spare + _idle(link).count() <= 0
 
 
 def _idle(link: Link) -> QuerySet[Worker]:

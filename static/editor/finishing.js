@@ -45,6 +45,7 @@ export class Finishing {
     if (store.locked || this.isTooSoon) return;
     const wrong = panel.saveTyping();
     if (wrong) return wrong.focus();
+    if (this.#editor.objects(mode?.objection?.())) return;
     const open = selection.layers.filter((layer) => store.marks.open(layer));
     const usual = this.#pending(open);
     const lines = mode?.pending(usual) ?? usual;

@@ -150,6 +150,7 @@
  * @property {(block: import("./block.js").Block) => SVGElement[]} draw
  * @property {(name: string, event: KeyboardEvent) => boolean} onKey Whether it took the key.
  * @property {(changes: Change[]) => Change[]} completed An action's changes, with what follows.
+ * @property {() => string | undefined} [objection] Why it cannot be finished yet.
  * @property {(usual: string[]) => string[]} pending What is left to do.
  * @property {(reply: any) => Promise<Payload | null>} following What to open after a finish.
  */

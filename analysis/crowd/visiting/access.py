@@ -31,7 +31,7 @@ def secret_of(request: HttpRequest) -> str:
     return secret if _SECRET.fullmatch(secret) else ""
 
 
-def with_cookie(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+def set_cookie(request: HttpRequest, response: HttpResponse) -> None:
     """The secret comes before joining, so that a join whose reply is lost can be sent again."""
     response.set_cookie(
         COOKIE,
@@ -42,7 +42,6 @@ def with_cookie(request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # Not Strict: workers arrive from the platform's site.
         samesite="Lax",
     )
-    return response
 
 
 def access_link(token: str) -> Link:

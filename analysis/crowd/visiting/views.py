@@ -21,6 +21,8 @@ from annotator.corpus.limits import MAX_COMMENT_LENGTH
 from annotator.projects.guidelines import as_html
 from annotator.work.views import for_script
 
+# So many characters are shown on each side of a mistake.
+CONTEXT = 24
 View = Callable[..., HttpResponse]
 _SHOWS_AND_TAKES = require_http_methods(["GET", "HEAD", "POST"])
 _ITEM_CALLS = {"state": "item", "edits": "edits", "finish": "finish", "skip": "skip"}
@@ -32,13 +34,16 @@ def workers_page(view: View) -> View:
     @wraps(view)
     def answer(request: HttpRequest, **names: Any) -> HttpResponse:
         try:
-            return view(request, **names)
+            response = view(request, **names)
         except joining.TurnedAway as refusal:
-            return _page(request, "refused", 409, why=refusal.code)
+            response = _page(request, "refused", 409, why=refusal.code)
         except Throttled:
-            return _page(request, "refused", 429, why="busy")
+            response = _page(request, "refused", 429, why="busy")
         except Http404:
-            return _page(request, "refused", 404, why="unknown")
+            response = _page(request, "refused", 404, why="unknown")
+        if request.method == "GET":
+            access.set_cookie(request, response)
+        return response
 
     return login_not_required(never_cache(ensure_csrf_cookie(answer)))
 
@@ -70,7 +75,7 @@ def arrive(request: HttpRequest, token: str) -> HttpResponse:
         return _home(token, joining.handle_of(known))
     if joining.is_full(link):
         raise joining.TurnedAway("full")
-    return access.with_cookie(request, _page(request, "consent", **_texts(link)))
+    return _page(request, "consent", **_texts(link))
 
 
 def _given_id(request: HttpRequest, link: Link, secret: str) -> str:
@@ -82,7 +87,7 @@ def _given_id(request: HttpRequest, link: Link, secret: str) -> str:
 
 
 def _texts(link: Link) -> dict[str, Any]:
-    return {"link": link, "consent": as_html(link.consent)}
+    return {"link": link, "consent": as_html(link.consent), "rule": rule_in_words(link)}
 
 
 @workers_page
@@ -97,9 +102,8 @@ def carry_on(request: HttpRequest, token: str, handle: str) -> HttpResponse:
         return HttpResponse()
     if request.method == "POST":
         return _answer(request, worker)
-    if item := journey.next_item(worker):
-        return access.with_cookie(request, _editor(request, item))
-    return access.with_cookie(request, _stage_page(request, worker))
+    item = journey.next_item(worker)
+    return _editor(request, item) if item else _stage_page(request, worker)
 
 
 def _stage_page(request: HttpRequest, worker: Worker, error: str = "") -> HttpResponse:
@@ -113,14 +117,17 @@ def _stage_page(request: HttpRequest, worker: Worker, error: str = "") -> HttpRe
         done=items.tally(worker, Worker.Stage.TASK).done,
         **_texts(worker.link),
         instructions=as_html(journey.instructions_of(worker.link)),
-        rule=rule_in_words(worker.link),
         **journey.ending_of(worker),
     )
 
 
 def _answer(request: HttpRequest, worker: Worker) -> HttpResponse:
-    form, questions = request.POST, enumerate(worker.link.questions)
-    answers = {one["text"]: form.get(f"answer-{number}", "") for number, one in questions}
+    form = request.POST
+    answers = {
+        # A box counts a line's end as one character, and sends it as two.
+        one["text"]: form.get(f"answer-{number}", "").replace("\r\n", "\n")
+        for number, one in enumerate(worker.link.questions)
+    }
     stage = form.get("stage", "")
     try:
         # Neither button's answer may be assumed.
@@ -157,8 +164,16 @@ def practice_feedback(request: HttpRequest, token: str, handle: str, number: int
     worker = access.access_worker(request, token, handle)
     if (item := journey.practised(worker, number)) is None:
         return _home(token, handle)
-    text = items.document_of(item).text
-    return _page(request, "feedback", link=worker.link, handle=handle, text=text, **feedback(item))
+    text, found = items.document_of(item).text, feedback(item)
+    places = [(one, *_around(text, one["start"], one["end"])) for one in found["differences"]]
+    return _page(
+        request, "feedback", link=worker.link, handle=handle, text=text, places=places, **found
+    )
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
+    return "…" * (start > CONTEXT) + before, after + "…" * (end + CONTEXT < len(text))
 
 
 @workers_page
@@ -177,7 +192,7 @@ def resume(request: HttpRequest, token: str, handle: str, key: str) -> HttpRespo
             raise joining.TurnedAway("no_cookie")
         joining.resume(link, handle, key, secret)
     if joining.resumable(link, handle, key).exists():
-        return access.with_cookie(request, _page(request, "resume", link=link))
+        return _page(request, "resume")
     if access.own_workers(request, link, handle).exists():
         return _home(token, handle)
     return _page(request, "refused", 404, why="used")

@@ -18,7 +18,14 @@ export class Questions {
     // The buttons are made when the panel is first drawn.
     panel.update();
     const sections = part("panel").querySelectorAll(".layer");
-    layers.forEach((layer, n) => layer.kind === "document" && this.#describe(layer, sections[n]));
+    layers.forEach((layer, n) => {
+      if (layer.kind === "document") return this.#describe(layer, sections[n]);
+      sections[n].addEventListener("mouseover", ({ target }) => {
+        const button = target instanceof Element ? target.closest("[data-label]") : null;
+        const label = layer.labels.get(button?.getAttribute("data-label") ?? "");
+        if (label) button?.setAttribute("title", label.description);
+      });
+    });
   }
 
   /** @param {Layer} layer @param {Element} section */

@@ -27,5 +27,5 @@ export function howTo(layers, hasSuggestions) {
   };
   const lines = new Set(layers.map(({ kind }) => ways[kind]));
   if (hasSuggestions) lines.add("Dashed answers are a computer’s guesses, and may be wrong.");
-  return [...lines, "Next hands an item in for good."];
+  return [...lines, "After Next, you cannot go back."];
 }

@@ -113,14 +113,21 @@ class Working {
     return changes;
   }
 
-  /** They cannot come back to an item, so an answer that seems forgotten is asked about. @param {string[]} usual */
-  pending(usual) {
+  get #unanswered() {
     const { selection, store } = this.#editor;
-    const forgotten = selection.layers.filter(
-      ({ kind, name, required, multiple, free_text }) =>
-        kind === "document" &&
-        !(required || multiple || free_text || store.work.labels(name).length),
+    return selection.layers.filter(
+      ({ kind, name }) => kind === "document" && !store.work.labels(name).length,
     );
+  }
+
+  objection() {
+    const needed = this.#unanswered.find(({ required }) => required);
+    return needed && `Answer this first: ${needed.description || needed.name}`;
+  }
+
+  /** They cannot come back, so ask about an answer that seems forgotten. @param {string[]} usual */
+  pending(usual) {
+    const forgotten = this.#unanswered.filter(({ multiple, free_text }) => !multiple && !free_text);
     return [...forgotten.map((one) => `No answer to “${one.description || one.name}”`), ...usual];
   }
 
