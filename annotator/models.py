@@ -337,7 +337,7 @@ class StoredSet(Staged):
             models.UniqueConstraint(fields=["document", "author"], name="one_set_an_author")
         ]
         indexes = [
-            models.Index(fields=["author", "finished"], name="sets_by_author"),
+            models.Index(fields=["author", "finished", "job"], name="sets_by_author"),
             models.Index(
                 fields=["author", "expired", "id"],
                 condition=models.Q(finished=False, skipped=False),
