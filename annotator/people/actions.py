@@ -87,7 +87,7 @@ def seat(author: Author, user: User, role: str, by: User) -> None:
     is_back = author.user_id == user.pk
     # Should an import have staged this author, its failure must not take the member with it.
     author.name, author.user, author.job = user.username, user, None
-    author.save()
+    author.save(update_fields=["name", "user", "job"] if author.pk else None)
     set_role(author, role, by, is_new=not is_back)
 
 

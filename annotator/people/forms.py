@@ -49,7 +49,8 @@ class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
 
 class JoinForm(NewAccountForm):
     def __init__(self, invitation: Invitation, data: Any) -> None:
-        super().__init__(data, initial={"username": invitation.author and invitation.author.name})
+        proposed = "_".join(invitation.author.name.split()) if invitation.author else ""
+        super().__init__(data, initial={"username": proposed})
         self.invitation = invitation
         self.fields["username"].help_text = "Your work goes under it. No spaces."
 

@@ -15,11 +15,14 @@ from annotator.corpus.errors import InputError
 from annotator.models import Invitation, User
 from annotator.people import actions, invitations, resets
 from annotator.people.forms import JoinForm, NewAccountForm, ResetForm
+from annotator.transactions import hold_site
 
 
 @login_not_required
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
+    hold_site()
+    hold_site()
     expected = actions.setup_token()
     if expected is None or not constant_time_compare(token, expected):
         raise Http404

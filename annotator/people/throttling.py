@@ -29,4 +29,5 @@ def unlock(user: User) -> None:
 
 def _disguised(name: str) -> str:
     # People type their password into the wrong box, and axes stores what it counts by.
-    return salted_hmac("sign-in", name.casefold(), algorithm="sha256").hexdigest()
+    # Only ASCII is lowered: were two accounts counted as one, each could clear the other's count.
+    return salted_hmac("sign-in", name.encode().lower(), algorithm="sha256").hexdigest()

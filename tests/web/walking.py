@@ -12,7 +12,7 @@ from knox.models import AuthToken
 from analysis.crowd.joining import issue_resume_link
 from analysis.crowd.models import Worker
 from analysis.models import StoredRule
-from annotator.models import Author, Invitation, User
+from annotator.models import Author, Invitation, StoredDocument, User
 from annotator.people.tokens import make_token
 from tests.web.conftest import LAYERS, Person, marked, span, upload
 from tests.web.test_invitations import invite, remove
@@ -93,7 +93,9 @@ class World:
         self.admin.put(f"/api/v1/{self.calls}guidelines/", {"text": "Mark."}, "application/json")
         fields = {"layer": 2, "label": 1, "kind": "regex", "pattern": "A"}
         self.rule = StoredRule.objects.create(project_id=project, **fields)
-        self.admin.done(self.admin.call(self.calls + "runs/lexicon/", {"layer": "entity"}))
+        StoredDocument.objects.filter(name="d2").update(split="train")
+        training = {"layer": "entity", "training_set": "train"}
+        self.admin.done(self.admin.call(self.calls + "runs/lexicon/", training))
 
     def _recruit(self):
         ending = {"code": "secret-code", "address": "https://platform.example/?secret-code"}
