@@ -92,6 +92,10 @@ class Migration(migrations.Migration):
                 ("value", models.TextField()),
             ],
         ),
+        migrations.RemoveIndex(
+            model_name="storedset",
+            name="sets_by_author",
+        ),
         migrations.AddField(
             model_name="author",
             name="bookmark",
@@ -113,6 +117,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="storeddocument",
             index=models.Index(fields=["project", "moved_at"], name="documents_by_move"),
+        ),
+        migrations.AddIndex(
+            model_name="storedset",
+            index=models.Index(fields=["author", "finished", "job"], name="sets_by_author"),
         ),
         migrations.AddField(
             model_name="auditevent",
