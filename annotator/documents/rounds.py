@@ -11,6 +11,7 @@ from annotator.corpus.errors import InputError, listing
 from annotator.corpus.metadata import ROUND, round_name, rounds_in_order
 from annotator.documents.reading import DOCUMENTS_PER_QUERY, project_authors, project_documents
 from annotator.models import Project, Round, StoredDocument, StoredSet
+from annotator.transactions import hold_places
 
 
 class _Meta(msgspec.Struct, gc=False):
@@ -76,6 +77,8 @@ def _rewrite(
     for first in range(0, len(ids), DOCUMENTS_PER_QUERY):
         rows = StoredDocument.with_staged.filter(pk__in=ids[first : first + DOCUMENTS_PER_QUERY])
         with transaction.atomic():
+            for project_id in set(rows.values_list("project", flat=True)):
+                hold_places(project_id)
             for pk, old in list(rows.values_list("pk", "meta")):
                 if _round_of(old) == now:
                     meta = change(msgspec.json.decode(old) if old else {})

@@ -35,9 +35,11 @@ def command(request, browser, tmp_path):
     if request.param == "wheel":
         subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, CHECKOUT], check=True)
         [source] = tmp_path.glob("*.whl")
-    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.run([scripts / "pip", "install", "--quiet", source], check=True)
+    # Compiling every module of every dependency would take most of the time.
+    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env"]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], check=True)
     return [scripts / "spanwise"]
 
 
