@@ -61,10 +61,11 @@ def _weaknesses(link: Link, available: int, checks: Guess, test: Guess) -> Itera
         )
     chance = chance_of_completing(checks.scores, link) if planned and available else 0
     if chance >= WORRYING_CHANCE:
+        how_often = f"about {chance:.0%} of the time" if chance < 0.995 else "nearly always"
         yield (
             f"Always answering {checks.answer} scores {fmean(checks.scores):.0%} on the checks, "
-            f"and would complete {on_link} about {chance:.0%} of the time. "
-            "Mark more checks with other answers."
+            f"and would complete {on_link} {how_often}. "
+            "Mark checks with other answers, or give each worker more."
         )
     if link.pass_mark and test.scores and reaches(fmean(test.scores), 1, link.pass_mark):
         yield (
