@@ -90,14 +90,15 @@ def agreement(request: Request, project_id: int) -> Response:
     study, target = selection.study(layer), targets.target_of(selection.project, layer)
     reading = targets.reading(study, study.names[0], target)
     report = msgspec.structs.asdict(study.report())
+    left_out = reports.left_out(selection, study)
     return Response(
         Agreement(
             **report,
             target=target,
             verdict=reading.verdict,
             rough=reading.rough,
-            left_out=reports.left_out(selection, study),
-            tiebreaks=layer_tiebreaks(selection, study),
+            left_out=left_out,
+            tiebreaks=layer_tiebreaks(selection, study) if left_out.tiebreak else None,
         )
     )
 

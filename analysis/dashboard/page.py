@@ -52,7 +52,7 @@ class LayerPage:
         self, selection: Selection, layer: Layer, asked: LayerQuery, *, whole: bool
     ) -> None:
         self._selection, self._layer, self._asked = selection, layer, asked
-        self.study = selection.study(layer, tokens=whole or asked.part == "pairs")
+        self.study = selection.study(layer, tokens=whole or asked.part in ("pairs", "tiebreaks"))
         self.target = target_of(selection.project, layer)
         self.nothing, self.two_people = nothing_on(layer), two_people(self.study)
         # This ends so that one more parameter can follow it.

@@ -46,7 +46,7 @@ def exclude(name, excluded=True):
 
 
 def command(*arguments):
-    result = CliRunner().invoke(spanwise, list(map(str, arguments)))
+    result = CliRunner().invoke(spanwise, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result
 

@@ -185,7 +185,8 @@ def test_what_is_left_out_is_counted_by_its_cause(project, admin, ana, ben, cleo
     drafts = [marked(name, finished=False) for name in ("x", "gold")]
     admin.imports(project, [{"name": "d3", "text": TEXTS["d3"], "annotations": drafts}])
     left_out = admin.read(f"projects/{project}/agreement/?layer=entity")["left_out"]
-    assert left_out == {"unfinished": 2, "skipped": 1, "single_finisher": 1, "not_independent": 1}
+    counts = {cause: count for cause, count in left_out.items() if count}
+    assert counts == {"unfinished": 2, "skipped": 1, "single_finisher": 1, "not_independent": 1}
     assert "Not finished 2 Skipped 1" in words(page(admin, project, "entity"))
 
 
