@@ -70,7 +70,10 @@ class Queue:
         # Without the spans that come only because the layer joins them.
         self._chosen = [one for one in self.layers if layer in ("", one.name)]
         self._gold = gold_of(project)
-        self._scope = {"project": project, "layer": project.scheme.layer(layer).id if layer else 0}
+        self._scope: dict[str, Any] = {
+            "project": project,
+            "layer": project.scheme.layer(layer).id if layer else 0,
+        }
 
     def rank(self) -> list[Ranked]:
         """By the share of comparisons that differ, over the layers, and then by their number."""
