@@ -63,14 +63,6 @@ def set_scores(project: Project) -> dict[tuple[int, int], float]:
     return score_sets(project, sets)
 
 
-def people_accuracy(project: Project) -> dict[int, tuple[float, int]]:
-    """By author id: the mean of their `set_scores`, and on how many documents."""
-    by_author = defaultdict(list)
-    for (author, _), score in set_scores(project).items():
-        by_author[author].append(score)
-    return {author: (fmean(scores), len(scores)) for author, scores in by_author.items()}
-
-
 def _scores(
     rows: QuerySet[Answer], project: Project, layer: Layer, names: dict[int, str]
 ) -> dict[tuple[int, int], float]:

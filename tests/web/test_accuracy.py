@@ -1,11 +1,12 @@
 """People's scores against trusted gold, for each kind of layer."""
 
+from collections import defaultdict
 from random import Random
 
 import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
-from analysis.accuracy import people_accuracy, score_set, score_sets, trusted_gold
+from analysis.accuracy import score_set, score_sets, set_scores, trusted_gold
 from annotator.models import Author, Project, StoredSet
 from tests.web.conftest import LAYERS, TEXTS, marked, span
 
@@ -171,8 +172,11 @@ def test_only_finished_layers_that_no_method_decided_are_used(admin):
 
 
 def accuracies(project):
-    found = people_accuracy(Project.objects.get(pk=project))
-    return {Author.objects.get(pk=pk).name: one for pk, one in found.items()}
+    """Each person's scores, by their name."""
+    found = defaultdict(list)
+    for (author, _), score in sorted(set_scores(Project.objects.get(pk=project)).items()):
+        found[Author.objects.get(pk=author).name].append(score)
+    return found
 
 
 def test_aggregated_gold_counts_once_a_curator_confirms_it(project, admin, cleo):
@@ -185,7 +189,7 @@ def test_aggregated_gold_counts_once_a_curator_confirms_it(project, admin, cleo)
 
     document = StoredSet.objects.get(author__name="x").document_id
     cleo.call(f"documents/{document}/finish/?as=gold", {"layers": ["entity"]})
-    assert accuracies(project) == {"x": (1, 1), "y": (1, 1), "z": (0, 1)}
+    assert accuracies(project) == {"x": [1], "y": [1], "z": [0]}
 
 
 def test_work_is_scored_as_it_stood_before_its_author_saw_gold(admin):
@@ -194,7 +198,7 @@ def test_work_is_scored_as_it_stood_before_its_author_saw_gold(admin):
     document = admin.label(project, span(*ADA))
     admin.read(f"documents/{document}/?as=gold")
     admin.edit(document, span(*ACME))
-    assert accuracies(project) == {"admin": (pytest.approx(2 / 3), 1)}
+    assert accuracies(project) == {"admin": [pytest.approx(2 / 3)]}
 
 
 def test_practice_is_left_out_and_excluded_people_are_not(admin):
@@ -210,4 +214,4 @@ def test_practice_is_left_out_and_excluded_people_are_not(admin):
     ]
     admin.imports(project, records)
     Author.objects.filter(name="x").update(excluded=True)
-    assert accuracies(project) == {"x": (0.5, 2)}
+    assert accuracies(project) == {"x": [1, 0]}

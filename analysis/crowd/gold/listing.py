@@ -55,15 +55,20 @@ class Attempt(TypedDict):
 
 def gold_documents(project: Project, purpose: Marked | None, name: str = "") -> QuerySet[Any]:
     """Those with the purpose, or with any. The doubtful come first."""
+    rows: QuerySet[Any]
     if purpose == "none":
-        rows = with_trusted_gold(project).filter(purpose="").annotate(doubtful=Value(False))
-        return rows.filter(name__icontains=name).order_by("pk").values_list("pk", "doubtful")
-    rows = project_documents(project).filter(purpose__in=[purpose] if purpose else GOLD_PURPOSES)
-    marked = rows.filter(name__icontains=name).alias(
-        tried=_count(_IN_GOOD_STANDING), failed=_count(_IN_GOOD_STANDING & ~_PASSED)
-    )
-    marked = marked.annotate(doubtful=Q(tried__gte=ENOUGH_WORKERS, tried__lt=2 * F("failed")))
-    return marked.order_by("-doubtful", "pk").values_list("pk", "doubtful")
+        rows = with_trusted_gold(project).filter(purpose="")
+        is_doubtful: Any = Value(False)
+    else:
+        rows = project_documents(project).filter(
+            purpose__in=[purpose] if purpose else GOLD_PURPOSES
+        )
+        rows = rows.alias(
+            tried=_count(_IN_GOOD_STANDING), failed=_count(_IN_GOOD_STANDING & ~_PASSED)
+        )
+        is_doubtful = Q(tried__gte=ENOUGH_WORKERS, tried__lt=2 * F("failed"))
+    named = rows.filter(name__icontains=name).annotate(doubtful=is_doubtful)
+    return named.order_by("-doubtful", "pk").values_list("pk", "doubtful")
 
 
 def described(project: Project, page: Sequence[tuple[int, bool]]) -> list[GoldDocument]:

@@ -88,7 +88,7 @@ def draw(project: Project, count: int) -> list[int]:
 
 def gold_sets(project: Project, ids: list[int]) -> dict[int, AnnotationSet]:
     gold = gold_of(project)
-    found = {}
+    found: dict[int, AnnotationSet] = {}
     for first in range(0, len(ids), DOCUMENTS_PER_QUERY):
         some = read_sets(project, ids[first : first + DOCUMENTS_PER_QUERY], {gold.pk: str(gold)})
         found |= {pk: work for pk, [work] in some.items()}
