@@ -1,3 +1,4 @@
+import gc
 import pkgutil
 from functools import cache
 from importlib import import_module
@@ -24,6 +25,12 @@ def pytest_collection_modifyitems(config, items):
     if ON_POSTGRES:
         config.hook.pytest_deselected(items=[one for one in items if not _uses_a_database(one)])
         items[:] = filter(_uses_a_database, items)
+
+
+def pytest_collection_finish():
+    # As in the server: otherwise the collector walks every imported module again and again.
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _uses_a_database(item):

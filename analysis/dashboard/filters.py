@@ -186,7 +186,7 @@ def common_metadata(project: Project) -> list[str]:
     """Conditions to offer: those of the fields that take few values in the first documents."""
     rows = project_documents(project).exclude(meta=None).values_list("meta", flat=True)
     values = defaultdict[str, Counter[str]](Counter)
-    for meta in rows[:_DOCUMENTS_SAMPLED]:
+    for meta in rows.order_by("pk")[:_DOCUMENTS_SAMPLED]:
         for field, value in msgspec.json.decode(meta or b"{}").items():
             if field != ROUND and isinstance(value, str | int):
                 values[field][str(value)[:100]] += 1

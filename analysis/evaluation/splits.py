@@ -58,7 +58,7 @@ class Plan:
     def __init__(self, project: Project, dev: int, test: int, layer: Layer | None) -> None:
         self._project = project
         self._documents = project_documents(project)
-        rows = list(self._documents.values_list("pk", "text_hash", "split"))
+        rows = list(self._documents.order_by("pk").values_list("pk", "text_hash", "split"))
         # A copy follows its text. Of a text in two splits, it takes the one more held out.
         placed = {text: one for one in SPLITS for _, text, split in rows if split == one}
         free = {pk: text for pk, text, split in rows if not split}

@@ -41,7 +41,7 @@ def waiting_for_a_round(project: Project) -> list[int]:
     people = project_authors(project).filter(kind="person")
     finished = StoredSet.objects.filter(author__in=people, finished=True).values("document")
     rows = project_documents(project).filter(pk__in=finished).values_list("pk", "meta")
-    return [pk for pk, meta in rows.iterator() if not _round_of(meta)]
+    return [pk for pk, meta in rows.order_by("pk").iterator() if not _round_of(meta)]
 
 
 def put_in(name: str, ids: Sequence[int]) -> int:

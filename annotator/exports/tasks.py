@@ -44,7 +44,7 @@ class Export:
     ) -> None:
         """`watch` is given the documents as they are read, and passes them on."""
         project, selection = self._project, self._selection
-        authors = list(project_authors(project))
+        authors = list(project_authors(project).order_by("pk"))
         # A job may wait, and the names that it was given change meanwhile.
         selection.check(project.scheme, list(map(str, authors)))
         # Other authors' work is counted without being read.

@@ -21,7 +21,7 @@ from annotator.work.suggesting import suggesters_for
 
 def authors_on(document_id: int) -> QuerySet[Author]:
     sets = StoredSet.objects.filter(document=document_id)
-    return Author.objects.filter(pk__in=sets.values("author"))
+    return Author.objects.filter(pk__in=sets.values("author")).order_by("pk")
 
 
 def show_document(
