@@ -99,32 +99,42 @@ def one_answer(person: Ints, document: Ints, code: Ints) -> Iterator[Same]:
             yield Same(one, len(rows), len(same), here)
 
 
-def drifting(person: Ints, score: Numbers) -> Iterator[Drift]:
+def drifting(person: Ints, score: Numbers, document: Ints | None = None) -> Iterator[Drift]:
     """A row is a document's score from 0 to 1, in the order of finishing. Recent is the last third.
 
     Documents may get harder for everyone, so a fall counts only as far as others did not share it.
+    Give each row's `document` if the scores are people's agreement with each other there.
     """
     if not (tested := rows_of(person, 3 * LEAST_DOCUMENTS)):
         return
-    lead = score - _others_meanwhile(person, score)
+    lead = score - _others_meanwhile(person, score, document)
     needed = -NormalDist().inv_cdf(_chance(len(tested)))
     for one, rows in tested.items():
         earlier, recent = np.split(rows, [len(rows) - len(rows) // 3])
         before, after = float(score[earlier].mean()), float(score[recent].mean())
-        # The spread of the difference if their documents had come in any order.
-        error = lead[rows].std(ddof=1) * math.sqrt(1 / len(earlier) + 1 / len(recent))
+        # As if their documents had come in any order, unless recent scores vary more than that.
+        spread = max(lead[rows].std(ddof=1), lead[recent].std(ddof=1))
+        error = spread * math.sqrt(1 / len(earlier) + 1 / len(recent))
         fall = min(before - after, lead[earlier].mean() - lead[recent].mean())
         if before - after >= LEAST_DROP and fall > max(needed * error, LEAST_DROP / 2):
             yield Drift(one, len(earlier), len(recent), before, after)
 
 
-def _others_meanwhile(person: Ints, score: Numbers) -> Numbers:
+def _others_meanwhile(person: Ints, score: Numbers, document: Ints | None) -> Numbers:
     """The mean score of the others in each row's stretch or, if it has none, of everyone."""
+    # What the stretch's total and its number of rows lose without a row.
+    place, part, rows = np.arange(len(score)), score, np.ones(len(score))
+    if document is not None:
+        _, first, index, sizes = np.unique(document, True, True, True)
+        place, size, whole = first[index], sizes[index], np.bincount(index, score)[index]
+        # The others' agreement among themselves, which this person's slips do not lower.
+        left = (size - 1) * (size > 2)
+        part, rows = whole - left * (whole - 2 * score) / np.maximum(size - 2, 1), size - left
     stretches = min(_STRETCHES, max(len(score) // _LEAST_STRETCH, 1))
-    stretch = np.arange(len(score)) * stretches // len(score)
+    stretch = place * stretches // len(score)
     own = distinct(stretch, person)[1]
-    total = sums(stretch, score, stretches)[stretch] - np.bincount(own, score)[own]
-    others = np.bincount(stretch)[stretch] - np.bincount(own)[own]
+    total = sums(stretch, score, stretches)[stretch] - np.bincount(own, part)[own]
+    others = np.bincount(stretch)[stretch] - np.bincount(own, rows)[own]
     return np.where(others > 0, total / np.maximum(others, 1), score.mean())
 
 

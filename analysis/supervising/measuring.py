@@ -175,7 +175,8 @@ class _Measuring:
         in_order = [key for key in keys if key in scores]
         person: Ints = np.array([author for author, _ in in_order], int)
         score: Numbers = np.array([scores[key] for key in in_order])
-        for one in flags.drifting(person, score):
+        document = np.array([on for _, on in in_order], int) if layer else None
+        for one in flags.drifting(person, score, document):
             evidence = (
                 f"{what} fell from {one.earlier:.0%} in their first {one.earlier_documents:,} "
                 f"documents to {one.recent:.0%} in the last {one.recent_documents:,}."

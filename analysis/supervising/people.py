@@ -153,7 +153,7 @@ def work_rows(member: Author, set_ids: Sequence[int], asked: WorkQuery) -> list[
             work_url(one.document_id, str(one.author)),
             one.finished_at,
             one.active_seconds if one.opened_at and one.finished_at else None,
-            scores.get((one.document_id, one.author_id)),
+            scores.get((one.author_id, one.document_id)),
             *taken.get((one.author_id, one.document_id), (None, None)),
         )
         for one in (found[pk] for pk in set_ids if pk in found)

@@ -37,7 +37,7 @@ def start_reading(
 ) -> Job:
     title, function = (f"Read {name}", preview) if dry else (f"Import {name}", import_file)
     params = {"name": name, "options": asdict(options), "choices": msgspec.to_builtins(choices)}
-    return start_job(project, title, function, "files", file, by=by.pk, **params)
+    return start_job(project, title, function, "files", file, by=by and by.pk, **params)
 
 
 def read_again(job: Job, options: ReadOptions, choices: Choices, *, dry: bool, by: Any) -> Job:

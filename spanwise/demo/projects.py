@@ -72,7 +72,7 @@ def _labelled_project(preset: str) -> Project:
     content = BytesIO()
     write_stream("jsonl", scheme, documents, content)
     file, name = store_upload([SimpleUploadedFile(f"{preset}.jsonl", content.getvalue())])
-    _run(start_reading(project, file, name, ReadOptions(), Choices(split=""), dry=False))
+    _run(start_reading(project, file, name, ReadOptions(), Choices(split=""), dry=False, by=None))
     return project
 
 

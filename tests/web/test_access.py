@@ -6,6 +6,7 @@ from django.test import Client
 from tests.web.walking import (
     COLLEAGUE,
     MANAGERS_SECRETS,
+    METHODS,
     SECRETS,
     World,
     routes,
@@ -36,8 +37,6 @@ NEEDS = {
         model model-layer model-errors yardsticks evaluations evaluation api-model-scores
         api-model-errors api-yardsticks api-anchoring api-evaluations api-evaluation
         api-contradictions dashboard-models anchoring model-anchoring
-        overview person finished-work comments-done api-overview api-overview-people
-        api-overview-person api-finished-work api-inbox
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         overview person finished-work comments-done api-overview api-overview-people
@@ -55,7 +54,7 @@ NEEDS = {
         new-layer edit-layer label label-list attribute scheme-action api-member api-accounts
         api-jobs api-cancel-job api-suggestions suggestions api-models api-model api-model-file
         api-rules
-        api-rule target rounds exclude api-author
+        api-rule target rounds
         sharing assign holdings late-layers start-round round-agreement guidelines-version
         api-assignments api-restore-claim api-late-layers api-start-round
         removal revoke-invitation reset-link audit api-former-members api-invitations
@@ -80,7 +79,6 @@ BEGUN_BY = {
 }
 OWNER_OF = {name: rank for rank, names in BEGUN_BY.items() for name in names.split()}
 LADDER = ["account", "annotator", "curator", "manager", "administrator"]
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 SIGN_IN = "sign in"
 
 
@@ -124,7 +122,7 @@ def faults(world, client, rank, secrets, but=()):
         if name in but:
             continue
         reached = False
-        for method in METHODS:
+        for method in world.methods(name):
             expected = refusal(rank, name, method)
             if reached and not (expected or secrets):
                 continue
@@ -159,7 +157,7 @@ def prying(world):
 
 def not_hidden(world, client, urls):
     for name, url in urls.items():
-        for method in METHODS:
+        for method in world.methods(name):
             if (got := world.attempt(client, method, name, url).status_code) not in (404, 405):
                 yield f"{method} {url} gives {got}"
 
@@ -174,9 +172,6 @@ def test_everyone_reaches_what_their_role_allows_and_nothing_else(world):
         if "<id:" in route.partition("<id:project_id>")[2]
     }
     walks = {
-        "anonymous": faults(world, Client(), "nothing", SECRETS),
-        "a worker": faults(world, world.worker, "worker", SECRETS),
-        "another worker": not_hidden(world, world.other_worker, workers_own),
         "a removed manager": faults(world, people["rex"], "account", SECRETS),
         "an outsider": faults(world, people["olga"], "account", SECRETS, but=CREATING),
         "a borrower": not_hidden(world, people["olga"], borrowed),
@@ -184,6 +179,9 @@ def test_everyone_reaches_what_their_role_allows_and_nothing_else(world):
         "a prying annotator": prying(world),
         "a curator": faults(world, people["cleo"], "curator", MANAGERS_SECRETS),
         "a manager": faults(world, people["mia"], "manager", []),
+        "anonymous": faults(world, Client(), "nothing", SECRETS),
+        "a worker": faults(world, world.worker, "worker", SECRETS),
+        "another worker": not_hidden(world, world.other_worker, workers_own),
     }
     found = [f"{who}: {fault}" for who, walk in walks.items() for fault in walk]
     assert not found, "\n".join(found)
