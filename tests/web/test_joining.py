@@ -68,14 +68,17 @@ def test_case_and_spaces_do_not_make_another_person(link):
 
 def test_the_cookie_lasts_is_hidden_from_scripts_and_is_not_stored(link):
     cookie = Visitor().join(link).cookies[access.COOKIE]
-    assert cookie["httponly"] and cookie["samesite"] == "Lax" and not cookie["secure"]
+    assert cookie["httponly"]
+    assert cookie["samesite"] == "Lax"
+    assert not cookie["secure"]
     assert cookie["max-age"] >= 30 * 24 * 3600
     assert cookie.value not in str(list(Worker.objects.values()))
 
 
 def test_without_the_cookie_no_id_is_used_up(link):
     reply = Client().post(f"/w/{link.token}/?PROLIFIC_PID=p1")
-    assert reply.status_code == 409 and "needs cookies" in reply.text
+    assert reply.status_code == 409
+    assert "needs cookies" in reply.text
     assert not refusal(link, "p1")
 
 
@@ -177,7 +180,8 @@ def test_closing_lets_workers_finish_their_item_and_collect_their_code(link):
     working.next()
     change(link, closes_at=ago(seconds=1))
     assert refusal(link, "p3") == "closed"
-    assert working.do_all()["outcome"] == "completed" and len(working.items()) == 1
+    assert working.do_all()["outcome"] == "completed"
+    assert len(working.items()) == 1
     assert waiting.do_all()["outcome"] == "no_work"
     assert "CODE-completed" in working.get(working.landing, follow=True).text
 

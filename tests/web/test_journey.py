@@ -49,7 +49,8 @@ def test_the_pages_lead_through_each_stage_and_only_the_last_has_a_code(admin):
     assert not any("CODE" in page.text for page in pages)
     assert set(re.findall(r"CODE-\w+", visitor.get(visitor.home).text)) == {"CODE-completed"}
     worker = Worker.objects.get()
-    assert worker.answers == {"Age?": "old"} and worker.consented_at
+    assert worker.answers == {"Age?": "old"}
+    assert worker.consented_at
 
 
 def test_no_stage_can_be_passed_over_or_answered_again(admin):
@@ -75,7 +76,8 @@ def test_one_who_declines_has_that_code_for_good(admin):
     visitor.call(stage="consent", agree=False)
     visitor.call(stage="consent", agree=True)
     visitor.call("leave/")
-    assert visitor.do_all()["code"] == "CODE-declined" and not visitor.items()
+    assert visitor.do_all()["code"] == "CODE-declined"
+    assert not visitor.items()
 
 
 def test_only_finished_practice_has_feedback(admin):
@@ -122,7 +124,8 @@ def test_skips_are_few_and_do_not_count(admin):
     visitor.do()
     for number in (2, 3):
         following = visitor.call(f"items/{number}/skip/", reason="hard").json()["next"]
-    assert following["progress"] == {"finished": 0, "left": 3} and not following["may_skip"]
+    assert following["progress"] == {"finished": 0, "left": 3}
+    assert not following["may_skip"]
     assert visitor.call("items/4/skip/", reason="hard").status_code == 400
     assert visitor.do_all()["outcome"] == "completed"
     assert StoredDocument.objects.filter(claims=1).count() == 3
@@ -144,7 +147,8 @@ def test_running_out_of_work_completes_only_those_who_did_some(admin):
     assert choosy.do_all()["outcome"] == "left"
     assert Visitor().join(link, "early").do_all()["outcome"] == "completed"
     late = Visitor().join(make_link(link.project_id, check_percent=90), "late")
-    assert late.do_all()["code"] == "CODE-no_work" and not late.items()
+    assert late.do_all()["code"] == "CODE-no_work"
+    assert not late.items()
 
 
 @pytest.mark.parametrize(
@@ -171,7 +175,9 @@ def test_one_whose_place_was_taken_goes_on_and_keeps_the_items_time(admin):
     assert quick.do()["text"] == text
     assert slow.do_all()["outcome"] == "completed"
     late, _ = slow.items()
-    assert late.late and not late.set.finished and late.set.active_seconds >= 300
+    assert late.late
+    assert not late.set.finished
+    assert late.set.active_seconds >= 300
     assert StoredDocument.objects.get(text=text).claims == 1
 
 
@@ -228,7 +234,8 @@ def test_every_reply_about_a_check_is_that_about_any_other_item(admin, monkeypat
     assert ordinary.late == (ending == "finish")
     assert usual == tested
     first = json.loads(usual[0][2])
-    assert first["suggestions"] and not first.keys() & {"project", "meta", "split"}
+    assert first["suggestions"]
+    assert not first.keys() & {"project", "meta", "split"}
 
 
 def test_earlier_changes_to_tokens_do_not_show_and_later_ones_are_followed(admin):

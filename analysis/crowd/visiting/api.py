@@ -65,7 +65,7 @@ def standing(request: Request, token: str, handle: str) -> Response:
     worker = access_worker(request, token, handle)
     if request.method == "POST":
         form = parsed(body(request), shapes.Answering)
-        if form.stage == Worker.Stage.CONSENT and form.agree is None:
+        if form.stage == "consent" and form.agree is None:
             raise BadFields({"agree": ["Say whether you consent."]})
         journey.answer(worker, form.stage, bool(form.agree), form.answers)
     return _standing(worker)
