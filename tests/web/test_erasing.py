@@ -6,6 +6,7 @@ from django.conf import settings
 
 from analysis.crowd.models import Worker
 from analysis.supervising.inbox import every_comment, set_done
+from tests.web.conftest import run_jobs, upload
 from tests.web.workers import Visitor, records, study
 
 PARTS = ("id", "answer", "draft", "comment", "deleted", "flag", "skip")
@@ -94,7 +95,7 @@ def test_one_worker_is_erased_and_every_figure_stays(admin, link):
 def test_a_link_s_workers_are_erased_after_a_look_at_what_goes(admin, link):
     work(link, "ida"), work(link, "joe")
     page = f"/projects/{link.project_id}/links/{link.pk}/erase/"
-    assert "2 platform ids" in admin.get(page).text
+    assert "platform id of 2 workers" in admin.get(page).text
     assert stored("ida") == private("ida")
     assert "Erased the personal data of 2 workers" in admin.post(page, follow=True).text
     assert stored("ida") == stored("joe") == []
@@ -105,3 +106,21 @@ def test_exports_hold_no_platform_id_and_no_answer_to_a_question(admin, link):
     work(link, "ida")
     export = admin.export(link.project_id).decode()
     assert [words for words in private("ida")[:4] if words in export] == ["ida-comment-xq"]
+
+
+def test_the_comments_of_a_worker_who_came_in_an_archive_can_be_erased(admin, link):
+    work(link, "ida")
+    job = admin.done(admin.call(f"projects/{link.project_id}/archive/"))["id"]
+    archive = admin.get(f"/api/v1/jobs/{job}/download/").getvalue()
+    admin.post("/api/v1/archives/", {"file": upload(archive, "a.zip")})
+    run_jobs()
+    worker = Worker.objects.get(given_id=None)
+    project = f"projects/{worker.project_id}/"
+    for page in ("", "edit/", "review/"):
+        assert admin.get(f"/{project}links/{worker.link_id}/{page}").status_code == 200
+    home = f"{project}workers/{worker.pk}/"
+    assert f"{home}erase/" in admin.get(f"/{home}").text
+    assert b"ida-comment" in admin.export(worker.project_id)
+    assert admin.call(home + "erase/").json()["comments"] == 3
+    assert b"ida-" not in admin.export(worker.project_id)
+    assert f"{home}erase/" not in admin.get(f"/{home}").text

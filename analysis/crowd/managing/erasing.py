@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from analysis.crowd.managing.links import record_action
 from analysis.crowd.models import Link, Worker
@@ -85,7 +85,10 @@ def _erase_comments(project: Project, workers: QuerySet[Worker]) -> None:
 
 def _not_erased(whose: Link | Worker) -> QuerySet[Worker]:
     workers = whose.workers.all() if isinstance(whose, Link) else Worker.objects.filter(pk=whose.pk)
-    return workers.filter(given_id__isnull=False)
+    # A worker who came in an archive has no id, but still has their comments.
+    own = LoggedEdit.objects.filter(set__author=OuterRef("pk"), edit__text__isnull=False)
+    has_words = Exists(own.filter(edit__op="comment").exclude(edit__text=ERASED))
+    return workers.filter(Q(given_id__isnull=False) | has_words)
 
 
 def _commented(workers: QuerySet[Worker]) -> QuerySet[StoredSet]:

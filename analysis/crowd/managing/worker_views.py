@@ -92,6 +92,7 @@ def worker_page(request: HttpRequest, project_id: int, worker_id: int) -> HttpRe
         items=[(item, workers.item_state(item)) for item in page],
         counted_documents=workers.counted_documents(worker),
         can_reinstate=workers.can_reinstate(worker),
+        can_erase=preview_erasure(manager, worker)["workers"],
         resume_link=resume_link,
         resume_days=RESUME_LINK_LASTS.days,
     )
