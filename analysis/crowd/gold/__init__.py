@@ -1,0 +1,1 @@
+"""The documents that crowd workers are tried on: practice, the test and checks."""
