@@ -30,6 +30,7 @@ LEXICON = {"layer": "entity", "learner": "lexicon"}
 TEXT = "Ada joined Acme."
 # What a write needs, to get as far as the thing that it names.
 FORMS = {"role": {"role": "manager"}, "api-model": {"suggesting": "true"}}
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 FORM_TYPE = "application/x-www-form-urlencoded"
 
 
@@ -63,6 +64,7 @@ class World:
         self.other = admin.create(name="Other")
         add(admin, self.other, "olga", "manager")
         ok(admin.put(f"/api/v1/{self.calls}guidelines/", {"text": "Names."}, "application/json"))
+        self._not_taken = set()
         self._annotate()
         self._recruit()
         self.urls = self._addresses()
@@ -169,6 +171,10 @@ class World:
         urls["scheme-action"] += "?action=retire"
         return urls
 
+    def methods(self, name):
+        """All of them, until the view has told someone that it does not take one."""
+        return [one for one in METHODS if (name, one) not in self._not_taken]
+
     def attempt(self, client, method, name, url=None):
         """A request that leaves nothing changed, in the database or the browser."""
         form = FORMS.get(name, {}) if method != "GET" else {}
@@ -182,4 +188,6 @@ class World:
             reply.seen = reply.getvalue().decode(errors="replace") + str(reply.headers)
             transaction.set_rollback(True)
         client.cookies = cookies
+        if reply.status_code == 405:
+            self._not_taken.add((name, method))
         return reply
