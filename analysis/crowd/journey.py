@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -14,6 +15,7 @@ from analysis.crowd.models import Item, Link, Outcome, Worker
 from annotator.corpus.edits import Edit
 from annotator.corpus.errors import InputError
 from annotator.models import Purpose, StoredSet
+from annotator.prepared import Prepared
 from annotator.projects.guidelines import guidelines_text
 from annotator.rest import BadFields
 from annotator.work import finishing, places, queue
@@ -45,8 +47,14 @@ def _held(worker: Worker) -> Iterator[None]:
         yield
 
 
+@Prepared
+def _standing(author_id: int) -> QuerySet[Worker]:
+    return Worker.objects.filter(pk=author_id).only("stage", "outcome", "reinstated")
+
+
 def _refresh(worker: Worker) -> None:
-    worker.refresh_from_db(fields=["stage", "outcome", "reinstated"])
+    [now] = _standing(worker.pk)
+    worker.stage, worker.outcome, worker.reinstated = now.stage, now.outcome, now.reinstated
 
 
 def _move_on(worker: Worker) -> None:

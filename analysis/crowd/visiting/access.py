@@ -8,14 +8,15 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Case, F, Q, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from rest_framework.exceptions import Throttled
 
 from analysis.crowd import joining
 from analysis.crowd.models import Doorway, Link, Worker
+from annotator.models import Author, Project
 from annotator.people.throttling import client_address
+from annotator.prepared import Prepared
 
 COOKIE = "spanwise_worker"
 COOKIE_LASTS = timedelta(days=365)
@@ -44,25 +45,47 @@ def set_cookie(request: HttpRequest, response: HttpResponse) -> None:
     )
 
 
+@Prepared
+def _link(token: str) -> QuerySet[Link]:
+    return Link.objects.filter(token=token, revoked_at=None)
+
+
+@Prepared
+def _project(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id, whole=True)
+
+
+@Prepared
+def _author(link_id: int, name: str, secret: str) -> QuerySet[Author]:
+    own = Worker.objects.filter(link=link_id, secret=secret)
+    return Author.with_staged.filter(pk__in=own.values("author"), name=name)
+
+
+@Prepared
+def _worker(author_id: int) -> QuerySet[Worker]:
+    return Worker.objects.filter(pk=author_id)
+
+
 def access_link(token: str) -> Link:
-    links = Link.objects.filter(revoked_at=None, project__whole=True).select_related("project")
-    return get_object_or_404(links, token=token)
+    if not ((link := _link.first(token)) and (project := _project.first(link.project_id))):
+        raise Http404
+    link.project = project
+    return link
 
 
-def own_workers(request: HttpRequest, link: Link, handle: str) -> QuerySet[Worker]:
-    secret = joining.hashed(secret_of(request))
-    return link.workers.filter(secret=secret, author__name=joining.PSEUDONYM + handle)
+def own_author(request: HttpRequest, link: Link, handle: str) -> Author | None:
+    return _author.first(link.pk, joining.PSEUDONYM + handle, joining.hashed(secret_of(request)))
 
 
 def access_worker(request: HttpRequest, token: str, handle: str) -> Worker:
     link = access_link(token)
-    worker = own_workers(request, link, handle).select_related("author").first()
-    if worker is None:
+    if (author := own_author(request, link, handle)) is None:
         raise Http404
-    worker.project = worker.author.project = link.project
-    _count(Worker.objects.filter(pk=worker.pk), MOST_REQUESTS)
-    # Now that they have been seen, no newcomer takes their place. One may just have.
-    worker.refresh_from_db(fields=["has_place"])
+    _count(Worker.objects.filter(pk=author.pk), MOST_REQUESTS)
+    # Read once they have been seen, after which no newcomer takes their place.
+    [worker] = _worker(author.pk)
+    worker.author, worker.link = author, link
+    worker.project = author.project = link.project
     if not (worker.has_place or worker.outcome):
         joining.regain_place(worker)
     return worker

@@ -193,6 +193,6 @@ def resume(request: HttpRequest, token: str, handle: str, key: str) -> HttpRespo
         joining.resume(link, handle, key, secret)
     if joining.resumable(link, handle, key).exists():
         return _page(request, "resume")
-    if access.own_workers(request, link, handle).exists():
+    if access.own_author(request, link, handle):
         return _home(token, handle)
     return _page(request, "refused", 404, why="used")
