@@ -1,5 +1,3 @@
-from itertools import pairwise
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -70,8 +68,8 @@ def agreement(request: HttpRequest, project_id: int, layer_id: int) -> HttpRespo
     stored = Round.objects.filter(project=project).values_list("name", "guidelines")
     versions = {name: numbers.get(pk) for name, pk in stored}
     rows = []
-    for before, one in pairwise([None, *found.rounds]):
-        row = {"reading": one, "version": versions.get(one.name)}
+    for before, one in zip([None, *found.rounds], found.rounds, strict=False):
+        row: dict[str, object] = {"reading": one, "version": versions.get(one.name)}
         if before and before.figure.value is not None and one.figure.value is not None:
             row["gain"] = f"{one.figure.value - before.figure.value:+.2f}".replace("-", "−")
             row["change"] = change(before.figure, one.figure)

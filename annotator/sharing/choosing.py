@@ -16,9 +16,9 @@ from annotator.models import Author, Project, StoredDocument, StoredSet
 from annotator.rest.errors import field_at_fault
 
 AMONG = {
-    "untouched": "Documents that nobody has had",
-    "pool": "Documents with a free place",
-    "all": "All documents",
+    "untouched": "Those nobody has had",
+    "pool": "Those with a free place",
+    "all": "All",
 }
 
 

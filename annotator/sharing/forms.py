@@ -63,7 +63,7 @@ class Members(forms.MultipleChoiceField):
 
 
 class AssignForm(forms.Form):
-    among = forms.ChoiceField(label="Choose among", choices=AMONG.items(), initial="pool")
+    among = forms.ChoiceField(label="Documents", choices=AMONG.items(), initial="pool")
     count = forms.IntegerField(
         label="How many", help_text="Drawn at random. Empty for all.", min_value=1, required=False
     )
@@ -141,7 +141,7 @@ class AssignForm(forms.Form):
 class RoundForm(AssignForm):
     round = None  # type: ignore[assignment]
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
-    among = forms.ChoiceField(label="Choose among", choices=AMONG.items(), initial="untouched")
+    among = forms.ChoiceField(label="Documents", choices=AMONG.items(), initial="untouched")
     holds_pool = forms.BooleanField(
         label="Hold the pool until the round is closed",
         help_text="Members then get only what is assigned to them. Crowd workers carry on.",

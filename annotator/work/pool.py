@@ -63,7 +63,8 @@ class _Stretch:
             def rows(
                 project: int, author: int, is_worker: int, filled: int, priority: int, pk: int
             ) -> QuerySet[StoredDocument]:
-                within = dict(zip(lookups, (filled, priority, pk), strict=False))
+                # Django would take a bare placeholder for a priority that no row can have.
+                within = dict(zip(lookups, (filled, Value(priority), pk), strict=False))
                 return in_queue_order(_new_to(project, author, is_worker).filter(**within))[:most]
 
             return Prepared(rows)

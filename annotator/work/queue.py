@@ -28,7 +28,9 @@ from annotator.work.sending_back import still_out
 
 @Prepared
 def _unopened(author_id: int) -> QuerySet[StoredSet]:
-    return open_claims(author_id).filter(UNOPENED).only("pk")[:MOST_COUNTED]
+    # In this order, so that the database keeps to the index of unfinished sets.
+    unopened = open_claims(author_id).filter(UNOPENED).order_by("expired", "pk")
+    return unopened.only("pk")[:MOST_COUNTED]
 
 
 @Prepared
@@ -62,32 +64,30 @@ def next_document(member: Author) -> StoredDocument | None:
 
 def resume(person: Author) -> StoredSet | None:
     """The work that they have been given and have not left. Call this after `hold_author`."""
-    while claim := _unfinished.first(person.pk, person.project.overlap):
+    while claim := waiting_claim(person):
         if claim.expired and not take_back(claim, person):
             continue
-        # It may have been taken back this moment.
-        if (
-            claim.assigned
-            and claim.opened_at is None
-            and not open_assignment(person, claim.document_id)
-        ):
-            continue
+        if claim.assigned and claim.opened_at is None:
+            open_assignment(person, claim.document_id)
         return claim
     return None
 
 
-def has_claim(person: Author) -> bool:
-    """Whether `resume` would give them something."""
-    return bool(_unfinished(person.pk, person.project.overlap))
+def waiting_claim(person: Author) -> StoredSet | None:
+    """What `resume` would give them. An expired claim is part of the pool."""
+    claim = _unfinished.first(person.pk, person.project.overlap)
+    is_held = claim and claim.expired and not (person.is_worker or is_open_to(person))
+    return None if is_held else claim
 
 
-def open_assignment(person: Author, document_id: int) -> bool:
+def open_assignment(person: Author, document_id: int) -> None:
     """Start the clock on an assignment, if this is the first that they see of it."""
     own = StoredSet.with_staged.filter(
         assigned=True, opened_at=None, author=person, document=document_id
     )
     # Asked first, since even an update of nothing waits for SQLite's writer.
-    return own.exists() and bool(own.update(opened_at=timezone.now()))
+    if own.exists():
+        own.update(opened_at=timezone.now())
 
 
 def claim_new(person: Author) -> StoredSet | None:

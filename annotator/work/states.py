@@ -1,6 +1,6 @@
 """The state of a member's annotation set, and the figures that they see of their own work."""
 
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from django.db.models import Case, Count, Q, Value, When
 from django.utils import timezone
@@ -51,8 +51,6 @@ def own_figures(member: Author) -> OwnFigures:
         own.filter(is_timed).order_by("active_seconds").values_list("active_seconds", flat=True)
     )
     middle = list(seconds[(timed - 1) // 2 : timed // 2 + 1]) if timed else []
-    return OwnFigures(
-        **counts,  # type: ignore[typeddict-item]
-        sent_back=still_out().filter(author=member).count(),
-        median_seconds=round(sum(middle) / len(middle), 1) if middle else None,
-    )
+    counts["sent_back"] = still_out().filter(author=member).count()
+    counts["median_seconds"] = round(sum(middle) / len(middle), 1) if middle else None
+    return cast(OwnFigures, counts)

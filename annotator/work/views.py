@@ -81,7 +81,7 @@ def my_work(request: HttpRequest, project_id: int) -> HttpResponse:
         median=divmod(round(figures["median_seconds"] or 0), 60),
         untouched=set(untouched.values_list("document", flat=True)),
         left=queue.own_progress(member)["left"],
-        can_resume=queue.has_claim(member),
+        can_resume=queue.waiting_claim(member) is not None,
         most_counted=MOST_COUNTED,
         is_held=not is_open_to(member),
         has_documents=project_documents(member.project).exists(),

@@ -67,6 +67,9 @@ def test_taking_back_leaves_what_is_begun(project, admin, ana, ben):
     assert names_for(ben, project) == ["d2", "d3"]
     assert admin.delete(f"{url}&document={document}").json() == {"documents": 1}
     assert admin.delete(f"{url}&document={document}").status_code == 409
+    change(admin, project, pool=False)
+    assert ana.next(project) is None
+    change(admin, project, pool=True)
     assert names_for(ben, project) == ["d1"]
     assert ana.work(document)["spans"]["entity"]
 

@@ -57,5 +57,5 @@ def test_documents_that_arrive_singly_have_their_one_chance(admin):
         before = doubled()
         admin.imports(project, [{"text": f"Text {n}."}])
         assert doubled()[:-1] == before
-    # Outside this range less than once in 2,000 draws.
+    # Ten are expected, with a standard deviation of 2.4.
     assert 2 <= sum(doubled()) <= 18
