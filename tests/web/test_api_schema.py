@@ -38,6 +38,8 @@ def test_a_form_is_described_as_it_is_checked():
 
 def test_each_example_fits_its_schema_and_works(project, admin):
     ids = {"project_id": project, "document_id": admin.next(project)["id"], "name": "rename"}
+    ids["link_id"] = admin.call(f"projects/{project}/links/").json()["id"]
+    ids["author_id"] = admin.read(f"projects/{project}/authors/?kind=person")["results"][-1]["id"]
     tried = 0
     for method, path, operation in operations():
         content = operation.get("requestBody", {}).get("content", {}).get(JSON, {})
