@@ -19,6 +19,7 @@ from contextlib import closing
 from functools import partial
 from html import unescape
 from http.cookiejar import CookieJar
+from itertools import count
 from statistics import median, quantiles
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
@@ -26,11 +27,13 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 import numpy as np
 import psutil
 
-from tests.site import PASSWORD, Site
+from tests.site import PASSWORD, Site, wait_for
 
 PEOPLE, TAGS, TOKENS_PER_DOCUMENT, DOCUMENTS = 5, 45, 200, 5000
 ROUNDS = ("Pilot 1", "Pilot 2", "Main", "Main", "Main")
 PAGES = {
+    "The overview": "overview/",
+    "Sorting the overview's people": "overview/?sort=agreement",
     "The dashboard": "dashboard/",
     "A layer's page": "dashboard/layers/1/",
     "A layer's page, one round": "dashboard/layers/1/?round=Main",
@@ -39,6 +42,8 @@ PAGES = {
 }
 DOCUMENTS_PER_FILE = 10_000
 VISITS = 5
+# Each site has one project by then, so these are its documents.
+_DOCUMENT_IDS = count(1)
 _LOADED_LATER = re.compile(r'hx-get="([^"]+)" hx-trigger="load"')
 
 
@@ -81,7 +86,9 @@ def fill(site, records):
         [(model,)] = db.execute(authors, (project, "model"))
         db.execute(
             "UPDATE annotator_storedset SET shown = IIF(document_id % 2, '[]', ?), finished_at = "
-            f"DATETIME(1800000000 + 60 * id, 'unixepoch') WHERE author_id IN ({authors})",
+            "DATETIME(1800000000 + 60 * id, 'unixepoch'), opened_at = DATETIME(1800000000, "
+            "'unixepoch'), active_seconds = 20 + id % 40, revision = 1 "
+            f"WHERE author_id IN ({authors})",
             (f"[{model}]", project, "person"),
         )
     return project
@@ -103,6 +110,20 @@ class Browser:
     def visit(self, path):
         for part in _LOADED_LATER.findall(self._get(path)):
             self._get(unescape(part))
+
+
+def has_overview(site, project):
+    """Whether the figures have caught up with `fill`, which wrote behind the site's back."""
+    path, headers = f"/api/v1/projects/{project}/overview/", site.api("admin").headers
+    time.sleep(1)
+    return json.loads(site.request("GET", path, headers=headers)[1]).get("days")
+
+
+def overview_after_work(site, project, browser):
+    """With the time that it takes to finish one more document."""
+    admin = site.api("admin")
+    admin.post(f"documents/{next(_DOCUMENT_IDS)}/finish/")
+    browser.visit(f"/projects/{project}/overview/")
 
 
 def timed(site, run):
@@ -146,8 +167,12 @@ def measure(title, records):
             name: partial(browser.visit, f"/projects/{project}/{path}")
             for name, path in PAGES.items()
         }
+        runs["The overview, as work arrives"] = partial(overview_after_work, site, project, browser)
         call = partial(site.api("admin").call, "GET", f"projects/{project}/agreement/")
         print(f"{title}: first, median, processor (s)")
+        at_once = timed(site, runs["The overview"])[0]
+        print(f"  {'The overview, as the import ends':32} {at_once:7.2f}")
+        wait_for(partial(has_overview, site, project), "the worker to make the overview", 1200)
         for name, run in (runs | {"GET agreement/": call}).items():
             print(f"  {name:32}", *(f"{one:7.2f}" for one in timed(site, run)), flush=True)
         print("  A save: median, 95th percentile, longest (ms)")

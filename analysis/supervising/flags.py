@@ -67,7 +67,7 @@ def too_fast(person: Ints, seconds: Numbers, length: Numbers) -> Iterator[Fast]:
     # Within each person, so that who happened to get the long texts does not matter.
     who = np.unique(person, return_inverse=True)[1]
     spread = size - (np.bincount(who, size) / np.bincount(who))[who]
-    power = np.clip(spread @ time / max(spread @ spread, 1), 0, 1)
+    power = np.clip(spread @ time / max(float(spread @ spread), 1), 0, 1)
     pace = time - power * size
     paces = {one: float(np.median(pace[rows])) for one, rows in tested.items()}
     # For anyone in the faster half, this is the median of the others.
@@ -123,9 +123,12 @@ def drifting(person: Ints, score: Numbers, document: Ints | None = None) -> Iter
 def _others_meanwhile(person: Ints, score: Numbers, document: Ints | None) -> Numbers:
     """The mean score of the others in each row's stretch or, if it has none, of everyone."""
     # What the stretch's total and its number of rows lose without a row.
-    place, part, rows = np.arange(len(score)), score, np.ones(len(score))
+    place: Ints = np.arange(len(score))
+    part, rows = score, np.ones_like(place)
     if document is not None:
-        _, first, index, sizes = np.unique(document, True, True, True)
+        _, first, index, sizes = np.unique(
+            document, return_index=True, return_inverse=True, return_counts=True
+        )
         place, size, whole = first[index], sizes[index], np.bincount(index, score)[index]
         # The others' agreement among themselves, which this person's slips do not lower.
         left = (size - 1) * (size > 2)
@@ -135,7 +138,8 @@ def _others_meanwhile(person: Ints, score: Numbers, document: Ints | None) -> Nu
     own = distinct(stretch, person)[1]
     total = sums(stretch, score, stretches)[stretch] - np.bincount(own, part)[own]
     others = np.bincount(stretch)[stretch] - np.bincount(own, rows)[own]
-    return np.where(others > 0, total / np.maximum(others, 1), score.mean())
+    means: Numbers = np.where(others > 0, total / np.maximum(others, 1), score.mean())
+    return means
 
 
 def _chance(tested: int) -> float:

@@ -13,7 +13,7 @@ import msgspec
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-from analysis.models import Target
+from analysis.models import Shortlist, Target
 from analysis.supervising.measuring import measure
 from analysis.supervising.models import DoneComment, KeptOverview
 from analysis.supervising.shapes import Person, Standings, Summary
@@ -27,10 +27,12 @@ from annotator.models import Answer, Job, Project, StoredSet
 # In annotation sets. A reader brings small figures up to date, unless the project has since grown
 # past the second size.
 SMALL, MOST_IN_A_REQUEST = 2000, 50_000
+# So many documents, or annotations, take about as long as one more annotation set.
+_DOCUMENTS_PER_SET, _MARKS_PER_SET = 10, 100
 # After looking at a project, the worker rests for so many times as long, and at least so long.
 _WATCHED = 10, timedelta(seconds=5)
 _UNWATCHED = 100, timedelta(minutes=1)
-_LONGEST_REST = timedelta(minutes=15)
+_LONGEST_REST, _LEASE = timedelta(minutes=15), timedelta(minutes=2)
 # The worker has other chores.
 _SECONDS_AT_ONCE = 2
 
@@ -52,15 +54,25 @@ def current(
 ) -> KeptOverview:
     """The figures, made now if that is quick. Otherwise the worker is asked for newer ones."""
     kept = _kept(project)
-    if kept.size <= SMALL and not _sets(project)[most:].exists():
-        _bring_up_to_date(project, kept, standings=standings)
-    elif kept.due_at > kept.rested_at:
+    if kept.size <= SMALL:
+        if not _sets(project)[most:].exists():
+            _bring_up_to_date(project, kept, standings=standings)
+            return kept
+        # The figures are of a much smaller project, and would mislead.
+        kept.summary = kept.people = kept.standings = kept.made_at = None
+    if kept.due_at > kept.rested_at:
         KeptOverview.objects.filter(pk=kept.pk).update(due_at=F("rested_at"))
     return kept
 
 
 def hurry(project: Project) -> None:
     KeptOverview.objects.filter(pk=project.pk).update(due_at=timezone.now())
+
+
+def forget(project: Project, **_: Any) -> None:
+    """Figures that count deleted documents, or lack restored ones, are not shown even briefly."""
+    KeptOverview.objects.filter(pk=project.pk).delete()
+    Shortlist.objects.filter(project=project).delete()
 
 
 def refresh_due(**_: Any) -> None:
@@ -79,7 +91,7 @@ def _look_at(project: Project) -> None:
     last_job = _asked_for().filter(project=project).aggregate(last=Max("pk"))["last"] or 0
     row = KeptOverview.objects.filter(pk=project.pk)
     # If this worker dies or fails, the project is looked at again after that long.
-    lease = began + _LONGEST_REST
+    lease = began + _LEASE
     if not row.filter(due_at=kept.due_at).update(due_at=lease, rested_at=lease, last_job=last_job):
         return
     # The scheme may change meanwhile, and then the state will have too.
@@ -99,7 +111,9 @@ def _bring_up_to_date(project: Project, kept: KeptOverview, *, standings: bool) 
     # Figures that were begun later stand.
     row = KeptOverview.objects.filter(pk=project.pk).exclude(made_at__gt=now)
     if kept.state != state:
-        summary, people, kept.size = measure(project)
+        summary, people, annotations = measure(project)
+        rest = summary.progress.documents // _DOCUMENTS_PER_SET + annotations // _MARKS_PER_SET
+        kept.size = _sets(project).count() + rest
         kept.summary, kept.people = map(msgspec.msgpack.encode, (summary, people))
         kept.state, kept.made_at = state, now
         row.update(

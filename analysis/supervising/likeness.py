@@ -1,20 +1,22 @@
-"""Each answer on a shared document: how like the others' it is, and whether it is all one thing."""
+"""How like the others' a person's answers are, and whether an answer is all one thing."""
 
 import numpy as np
 
+from analysis.measures import Study
 from analysis.measures.alignment import category_table
 from analysis.measures.answers import MISSING, NOTHING, Answers
 from analysis.measures.chains import Chains
-from analysis.measures.counting import Ints, Numbers, starts
-from analysis.measures.figures import ratio
+from analysis.measures.counting import Ints, Numbers, starts, sums
+from analysis.measures.figures import figures, ratio
 from analysis.measures.marks import Marks
 from analysis.measures.rest import agreed_with_rest, matched_with_rest
 from analysis.measures.votes import Votes
 from analysis.supervising.flags import VARIED
+from analysis.supervising.shapes import Measured, measured
 
 
 def likeness(shared: Answers) -> Numbers:
-    """The share of the others' tags or labels that are the same, or F1 against their marks.
+    """For each answer: the share of the others' tags or labels that match, or F1 on their marks.
 
     It is NaN where nobody marked anything.
     """
@@ -25,6 +27,21 @@ def likeness(shared: Answers) -> Numbers:
         return ratio(*agreed_with_rest(Votes(category_table(shared), NOTHING)))
     matched, own, theirs = matched_with_rest(Marks(shared))
     return ratio(2 * matched, own + theirs)
+
+
+def agreement_with_rest(study: Study) -> tuple[str, dict[str, Measured]]:
+    """The name of the study's first measure of people, and each one's figure."""
+    shared = study.shared
+    if study.layer.kind not in ("span", "relation"):
+        people = study.people()
+        name = next(iter(people[0].measures))
+        return name, {x.author: measured(x.measures[name].value, x.documents) for x in people}
+    # The same figures without their intervals, which would take a quarter of a crowd's overview.
+    parts = matched_with_rest(Marks(shared))
+    matched, own, theirs = (sums(shared.author, one, len(shared.authors)) for one in parts)
+    values = figures(ratio(2 * matched, own + theirs), "no_annotations")
+    rows = zip(shared.authors, values, np.bincount(shared.author).tolist(), strict=False)
+    return f"{study.layer.kind}_f1", {name: measured(x.value, n) for name, x, n in rows}
 
 
 def answer_codes(shared: Answers) -> Ints:

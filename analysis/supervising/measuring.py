@@ -19,7 +19,7 @@ from analysis.loading import load_answers
 from analysis.measures.counting import Ints, Numbers
 from analysis.supervising import flags, inbox
 from analysis.supervising.forecast import clock, throughput
-from analysis.supervising.likeness import answer_codes, likeness
+from analysis.supervising.likeness import agreement_with_rest, answer_codes, likeness
 from analysis.supervising.reliance import Taken, taken_in
 from analysis.supervising.shapes import Flag, Measured, Period, Person, Summary, measured
 from annotator.corpus.authors import author_name
@@ -29,8 +29,6 @@ from annotator.models import Project, Purpose, Role, StoredSet
 from annotator.work.places import COUNTS
 
 MOST_PERIODS, LEAST_PERIOD = 8, 4
-# So many annotations take about as long to measure as one more annotation set.
-_ANNOTATIONS_PER_SET = 100
 _NONE = Measured()
 
 # A figure for each of some annotation sets, by author and document.
@@ -51,7 +49,7 @@ class Finished(NamedTuple):
 class Overview(NamedTuple):
     summary: Summary
     people: list[Person]
-    size: int
+    annotations: int
 
 
 def finished_sets(project: Project) -> QuerySet[StoredSet]:
@@ -106,8 +104,7 @@ class _Measuring:
             flagged=sum(bool(one.flags) for one in people),
             open_comments=inbox.open_count(self._project),
         )
-        size = sum(one.finished for one in people) + summary.progress.documents // 10
-        return Overview(summary, people, size + self._annotations // _ANNOTATIONS_PER_SET)
+        return Overview(summary, people, self._annotations)
 
     def _read_dated(self) -> Iterator[Finished]:
         dated = self._sets.filter(finished_at__isnull=False)
@@ -128,11 +125,10 @@ class _Measuring:
         self._annotations += len(study.answers.label)
         if not study.documents:
             return
-        for one in study.people():
-            self._measures[layer.id], figure = next(iter(one.measures.items()))
+        self._measures[layer.id], figures = agreement_with_rest(study)
+        for name, figure in figures.items():
             # Someone may have joined since the people were read.
-            pk = self._ids.get(one.author, 0)
-            self._agreement[pk][layer.id] = measured(figure.value, one.documents)
+            self._agreement[self._ids.get(name, 0)][layer.id] = figure
         shared = study.shared
         person = np.array([self._ids.get(name, 0) for name in shared.authors])[shared.author]
         self._flag_one_answer(layer, person, shared)
@@ -142,7 +138,7 @@ class _Measuring:
             documents = shared.documents[shared.document[known]]
             keys = zip(person[known].tolist(), documents.tolist(), strict=True)
             self._alike[layer.id] = dict(zip(keys, scores[known].tolist(), strict=True))
-            self._flag_drift(self._alike[layer.id], f"Answers like others' on {layer.name}", layer)
+            self._flag_drift(self._alike[layer.id], f"Match with the others on {layer.name}", layer)
 
     def _flag_fast(self) -> None:
         timed = [x for x in self._dated if x.seconds is not None and x.author not in self._excluded]

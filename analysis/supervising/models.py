@@ -18,7 +18,7 @@ class KeptOverview(models.Model):
     made_at = models.DateTimeField(null=True)
     # How much work it was to make, in annotation sets.
     size = models.PositiveIntegerField(default=0)
-    # MessagePack, of the shapes in supervising.shapes.
+    # MessagePack, of supervising.shapes. A release that changes those must empty this table.
     standings = models.BinaryField(null=True)
     summary = models.BinaryField(null=True)
     people = models.BinaryField(null=True)

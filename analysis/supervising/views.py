@@ -231,7 +231,7 @@ def _work(request: HttpRequest, member: Author, asked: WorkQuery) -> dict[str, A
 
 def _trends(periods: list[Period], layers: list[Layer]) -> Iterator[Trend]:
     series = {
-        f"Answers like others' on {layer.name}": [
+        f"Match with the others on {layer.name}": [
             x.alike.get(layer.id, Measured()) for x in periods
         ]
         for layer in layers

@@ -9,7 +9,7 @@ from django.utils import timezone
 from analysis.crowd.models import Link, Worker
 from analysis.supervising import keeping
 from analysis.supervising.models import KeptOverview
-from annotator.models import Author, Job, Sighting, StoredSet
+from annotator.models import Author, Job, Project, Sighting, StoredSet
 from tests.web.conftest import marked, span
 
 LABELS = [{"name": "mood", "kind": "document", "labels": ["glad", "sad"]}]
@@ -109,6 +109,11 @@ def test_always_marking_nothing_is_one_answer(admin):
     admin.imports(project, [{"text": f"Ada {n}", "annotations": works} for n in range(10)])
     [(name, one)] = people(admin, project, "?only=flagged").items()
     assert name == "idle"
+    assert people(admin, project)["a"]["agreement"]["entity"] == {
+        "measure": "span_f1",
+        "value": pytest.approx(2 * 0.5 / (1 + 0.5)),
+        "documents": 10,
+    }
     assert one["flags"][0]["evidence"].startswith("Marked nothing for entity in 10 of 10")
 
 
@@ -162,6 +167,32 @@ def test_the_worker_keeps_a_large_projects_figures(admin, monkeypatch):
     KeptOverview.objects.update(due_at=timezone.now())
     keeping.refresh_due()
     assert admin.read(f"projects/{project}/overview/")["as_of"] == second["as_of"]
+
+
+def test_a_project_too_large_for_a_request_waits_for_the_worker(admin):
+    project = Project.objects.get(pk=team(admin, 4))
+    assert keeping.current(project, most=5).summary is None
+    keeping.refresh_due()
+    assert keeping.summary_of(keeping.current(project)).progress.documents == 4
+
+
+def test_every_kind_of_layer_has_figures(admin):
+    work = {
+        "tags": {"pos": ["A", "B", "A"]},
+        "spans": {"m": [{"id": f"s{n}", "start": n, "end": n + 3, "label": "M"} for n in (0, 4)]},
+        "relations": {"link": [{"source": "s0", "target": "s4", "label": "to"}]},
+        "chains": {"same": [["s0", "s4"]]},
+        "labels": {"topics": ["x", "y"]},
+    }
+    works = [{"author": name} | work for name in "ab"]
+    project = admin.create()
+    admin.imports(project, [{"text": f"Ada Bob {n}", "annotations": works} for n in range(8)])
+    add_times(project)
+    path = f"projects/{project}/overview/people/{people(admin, project)['a']['id']}/"
+    alike = admin.read(path)["trend"][0]["alike"]
+    assert alike == {
+        x: {"value": 1, "documents": 4} for x in ("pos", "m", "link", "same", "topics")
+    }
 
 
 def test_excluding_and_reinstating(admin):
