@@ -39,6 +39,40 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Deletion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("of_project", models.BooleanField(default=False)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("deleting", "Deleting"),
+                            ("deleted", "Deleted"),
+                            ("restoring", "Restoring"),
+                            ("restored", "Restored"),
+                            ("purging", "Purging"),
+                            ("purged", "Purged"),
+                        ],
+                        db_index=True,
+                        max_length=10,
+                    ),
+                ),
+                ("who", models.CharField(max_length=150)),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("documents", models.PositiveIntegerField()),
+                ("first_name", models.TextField(blank=True)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("last_purged", models.BigIntegerField(default=0)),
+                ("chosen", models.BinaryField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="FileChunk",
             fields=[
                 (
@@ -71,6 +105,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Renaming",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("old", models.TextField()),
+                ("new", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Round",
             fields=[
                 (
@@ -90,6 +137,21 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.PositiveIntegerField(default=1, primary_key=True, serialize=False)),
                 ("value", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StandIn",
+            fields=[
+                (
+                    "author",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotator.author",
+                    ),
+                ),
             ],
         ),
         migrations.RemoveIndex(
@@ -131,6 +193,25 @@ class Migration(migrations.Migration):
                 to="annotator.project",
             ),
         ),
+        migrations.AddField(
+            model_name="deletion",
+            name="bin",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotator.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="deletion",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotator.project",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="filechunk",
             constraint=models.UniqueConstraint(
@@ -155,6 +236,15 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="renaming",
+            name="deletion",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="renamings",
+                to="annotator.deletion",
+            ),
+        ),
+        migrations.AddField(
             model_name="round",
             name="guidelines",
             field=models.ForeignKey(
@@ -172,6 +262,13 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="+",
                 to="annotator.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="standin",
+            name="original",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.author"
             ),
         ),
         migrations.AddConstraint(
