@@ -3,16 +3,17 @@
 Nothing here may let a worker tell a check from any other item of the task.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from analysis.accuracy import trusted_gold
 from analysis.crowd.models import Item, Link, Worker
 from annotator.corpus.authors import author_name
-from annotator.corpus.edits import Edit
+from annotator.corpus.edits import Edit, EditRefused
 from annotator.documents.reading import read_set, read_sets
 from annotator.documents.rows import tokenized, visible_document
 from annotator.models import Author, Purpose, StoredDocument, StoredSet
@@ -24,6 +25,7 @@ from annotator.work.viewing import show_text, work_json
 # These ask of an item.
 DONE = Q(set__finished_at__isnull=False) | Q(late=True)
 IN_TASK = ~Q(set__purpose__in=[Purpose.PRACTICE, Purpose.TEST])
+NOT_DELETED = Q(set__author=F("worker"))
 FEWEST_SKIPS = 2
 
 
@@ -141,6 +143,9 @@ def _suggestions(item: Item) -> list[dict[str, Any]]:
 
 def save(item: Item, edits: list[Edit]) -> dict[str, Any]:
     worker, row = item.worker, document_of(item)
+    if item.is_deleted:
+        why = "this item has been withdrawn. Finish it as it is: it still counts"
+        raise EditRefused(edits[0].key if edits else "", why)
     for edit in edits:
         if edit.tokens_version is not None:
             edit.tokens_version += item.tokens_version
@@ -152,18 +157,21 @@ def save(item: Item, edits: list[Edit]) -> dict[str, Any]:
 
 
 def hand_in(item: Item, scheme_version: int | None) -> None:
-    try:
-        finishing.finish(document_of(item), item.worker.author, scheme_version, user_id=None)
-    except places.Taken:
-        # They did the work, so the item and its time are theirs.
-        count_time(item.set)
-        item.set.save(update_fields=TIMES)
-        item.late = True
-        item.save(update_fields=["late"])
+    if not item.is_deleted:
+        with suppress(places.Taken):
+            finishing.finish(document_of(item), item.worker.author, scheme_version, user_id=None)
+            return
+    # They did the work, so the item and its time are theirs.
+    count_time(item.set)
+    item.set.save(update_fields=TIMES)
+    item.late = True
+    item.save(update_fields=["late"])
 
 
 def expire_claims(**signal: object) -> None:
 
     for minutes in set(Link.objects.values_list("claim_minutes", flat=True)):
-        at_work = Worker.objects.filter(link__claim_minutes=minutes, outcome="")
+        at_work = Worker.objects.filter(
+            link__claim_minutes=minutes, outcome="", project__whole=True
+        )
         places.expire(Author.objects.filter(pk__in=at_work.values("author")), minutes)

@@ -145,6 +145,8 @@ def _next_item(worker: Worker) -> Item | None:
     if worker.outcome or worker.stage in FORMS:
         return None
     last = items.last_item(worker)
+    if last and items.is_open(last) and last.is_deleted:
+        items.hand_in(last, None)
     if last and items.is_open(last):
         # They get it even if its place has gone, which they must not learn.
         if last.set.expired:
@@ -195,7 +197,7 @@ def item_of(worker: Worker, number: int) -> Item:
 
 def practised(worker: Worker, number: int) -> Item | None:
     """The item, if they may now see its gold."""
-    own = worker.items.filter(items.DONE, set__purpose=Purpose.PRACTICE)
+    own = worker.items.filter(items.DONE, items.NOT_DELETED, set__purpose=Purpose.PRACTICE)
     return own.filter(number=number).select_related("set").first()
 
 
@@ -212,14 +214,15 @@ def finish(worker: Worker, number: int, scheme_version: int | None) -> Item | No
             items.hand_in(item, scheme_version)
             # Its score may have stopped them.
             _refresh(worker)
-        return None if item.set.purpose == Purpose.PRACTICE else _next_item(worker)
+        has_feedback = item.set.purpose == Purpose.PRACTICE and not item.is_deleted
+        return None if has_feedback else _next_item(worker)
 
 
 def skip(worker: Worker, number: int, reason: str) -> Item | None:
     """Pass an item on, and return the next. It is not one of those that they have to do."""
     with _held(worker):
         item = item_of(worker, number)
-        if items.is_open(item) and not worker.outcome:
+        if items.is_open(item) and not (worker.outcome or item.is_deleted):
             if not items.may_skip(item, items.tally(worker, Stage.TASK)):
                 raise InputError("this item cannot be skipped: give your best answer")
             finishing.skip(items.document_of(item), worker.author, reason, None)

@@ -11,6 +11,7 @@ from analysis.crowd import checks
 from analysis.crowd.models import Worker
 from annotator.models import Author, Project, StoredDocument, StoredSet
 from annotator.signals import housekeeping
+from tests.web.conftest import marked
 from tests.web.workers import Visitor, make_link, records, study
 
 FORMS = {
@@ -256,3 +257,14 @@ def test_earlier_changes_to_tokens_do_not_show_and_later_ones_are_followed(admin
     edit = {"key": "k", "op": "tag", "layer": "pos", "tags": [[3, "X"]], "tokens_version": 0}
     assert visitor.call("items/1/edits/", edits=[edit]).json()["tokens_version"] == 1
     assert visitor.next()["annotations"][0]["tags"]["pos"] == [None, None, None, None, "X"]
+
+
+def test_feedback_shows_a_missed_span_among_its_words(admin):
+    project = admin.create(layers=[{"name": "entity", "kind": "span", "labels": ["PER"]}])
+    text = "Notwithstanding all that happened, <Ada> was not in the slightest discouraged."
+    gold = [marked("gold", (36, 39, "PER"))]
+    admin.imports(project, [{"text": text, "meta": {"check": "practice"}, "annotations": gold}])
+    visitor = Visitor().join(make_link(project))
+    visitor.call(f"items/{visitor.next()['id']}/finish/")
+    shown = "…all that happened, &lt;<mark>Ada</mark>&gt; was not in the slightest…"
+    assert shown in visitor.get(f"{visitor.home}items/1/feedback/").text

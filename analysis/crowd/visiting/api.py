@@ -105,7 +105,9 @@ def next_item(request: Request, token: str, handle: str) -> Response:
 @workers_call("GET")
 def item(request: Request, token: str, handle: str, number: int) -> Response:
     worker = access_worker(request, token, handle)
-    return Response(items.show_item(journey.item_of(worker, number)))
+    if (found := journey.item_of(worker, number)).is_deleted:
+        raise Http404
+    return Response(items.show_item(found))
 
 
 @describe(

@@ -21,8 +21,8 @@ from annotator.corpus.limits import MAX_COMMENT_LENGTH
 from annotator.projects.guidelines import as_html
 from annotator.work.views import for_script
 
-# So many characters are shown on each side of a mistake.
-CONTEXT = 24
+# Up to so many characters are shown on each side of a mistake.
+CONTEXT = 30
 View = Callable[..., HttpResponse]
 _SHOWS_AND_TAKES = require_http_methods(["GET", "HEAD", "POST"])
 _ITEM_CALLS = {"state": "item", "edits": "edits", "finish": "finish", "skip": "skip"}
@@ -172,8 +172,13 @@ def practice_feedback(request: HttpRequest, token: str, handle: str, number: int
 
 
 def _around(text: str, start: int, end: int) -> tuple[str, str]:
+    """What stands before and after a place, in whole words where the text has spaces."""
     before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
-    return "…" * (start > CONTEXT) + before, after + "…" * (end + CONTEXT < len(text))
+    if start > CONTEXT:
+        before = "…" + before.split(" ", 1)[-1]
+    if end + CONTEXT < len(text):
+        after = after.rsplit(" ", 1)[0] + "…"
+    return before, after
 
 
 @workers_page

@@ -5,7 +5,7 @@
 export const STAGES = {
   practice: { noun: "Practice", news: "This is practice: you will see the answer after each one." },
   test: { noun: "Test", news: "This is a short test, which you must pass to go on." },
-  task: { noun: "Item", news: "The task begins here. No answers are shown from now on." },
+  task: { noun: "Item", news: "The task itself begins here." },
 };
 
 /** @param {Layer[]} layers @param {boolean} hasSuggestions */
