@@ -55,7 +55,7 @@ class JoinForm(NewAccountForm):
         self.fields["username"].help_text = "Your work goes under it. No spaces."
 
     def clean_username(self) -> str:
-        name = User.normalize_username(self.cleaned_data["username"])
+        name: str = User.normalize_username(self.cleaned_data["username"])
         # One message for both, so that a link does not tell who has work here.
         if find_user(name) or is_name_reserved(name, self.invitation):
             raise forms.ValidationError(NAME_TAKEN)
@@ -111,10 +111,6 @@ class InvitationForm(forms.Form):
     def __init__(self, project: Project, data: Any = None) -> None:
         super().__init__(data, auto_id="invitation_%s")
         self.authors = claimable(project)
-        self.fields["author"].widget = forms.Select(choices=self._choices)
-
-    def _choices(self) -> list[tuple[str, str]]:
-        return [("", "Nobody"), *self.authors.values_list("name", "name")]
 
     def clean_author(self) -> Author | None:
         name = self.cleaned_data["author"]

@@ -48,7 +48,7 @@ def people(request: HttpRequest, project_id: int) -> HttpResponse:
         form=form,
         added=added,
         invitation_form=invitation_form,
-        has_claimable=invitations.claimable(project).exists(),
+        claimable=invitation_form.authors.values_list("name", flat=True),
         invitation=invitation,
         link=link,
         invitations=invitations.open_invitations().filter(maker__project=project),

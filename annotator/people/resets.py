@@ -34,7 +34,7 @@ class _Tokens(PasswordResetTokenGenerator):
 
 def managed_by(user: User) -> QuerySet[Project]:
     own = members().filter(user=user, role=Role.MANAGER)
-    return Project.objects.filter(pk__in=own.values("project"))
+    return Project.objects.filter(pk__in=own.values("project"), whole=True)
 
 
 def refusal(reset: Reset) -> str:

@@ -79,9 +79,10 @@ def set_up_project(page):
     press(page, "Import 1 document")
 
     go(page, "Add people")
+    page.get_by_text("Add a person by name").click()
     for username in TAGS:
         page.get_by_label("Username").fill(username)
-        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
         press(page, "Add")
         expect(page.get_by_role("status")).to_contain_text(
             f"{username} can sign in at http://lab.test"

@@ -8,6 +8,7 @@ from annotator.models import AuditEvent, Author, Project
 from tests.web.conftest import marked, run_jobs, span
 from tests.web.test_invitations import invite, join, remove
 from tests.web.test_resets import add, link_for, use
+from tests.web.workers import make_link
 
 
 @pytest.fixture
@@ -92,7 +93,9 @@ def test_every_way_of_taking_data_out_is_logged(project, admin, ana, ben, new_ev
     for door in (call + "export/", call + "agreement/report/", page + "dashboard/report/"):
         logged(admin.get(door))
     logged(admin.get(call + "aggregation/distributions/?layer=entity"))
+    link = make_link(project).pk
     for root in (page, call):
+        logged(admin.get(f"{root}links/{link}/review/file/"))
         logged(admin.get(f"{root}models/{model}/file/"))
     for door in (page + "export/", call + "exports/", page + "archive/", call + "archive/"):
         logged(admin.post(door, {"to": "jsonl"} if "export" in door else {}))

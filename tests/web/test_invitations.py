@@ -147,6 +147,7 @@ def test_a_removed_member_does_not_come_back_by_an_open_link(project, admin, ana
 @pytest.mark.parametrize(("author", "name"), [("zoe", "zoe"), ("Zoe Smith", "zs")])
 def test_someone_invited_as_an_author_gets_that_work(project, admin, author, name):
     imported(admin, project, author)
+    assert f'<option value="{author}">' in admin.get(f"/projects/{project}/people/").text
     link, spare = (invite(admin, project, author=author) for _ in range(2))
     assert join(link, name).status_code == 302
     assert [one["author"] for one in admin.records(project)["d1"]["annotations"]] == [name]
