@@ -16,10 +16,16 @@ class AnalysisConfig(AppConfig):
         from analysis.dashboard.targets import drop_orphans
         from analysis.rules.storing import labels_of_rules
         from analysis.runs import live
-        from analysis.supervising.keeping import refresh_due
+        from analysis.supervising.keeping import forget, refresh_due
         from annotator.archives.layout import files_arrived, files_wanted, sets_arrived
         from annotator.schemes.usage import rules_wanted
-        from annotator.signals import housekeeping, places_changed, set_finished, work_arrived
+        from annotator.signals import (
+            documents_moved,
+            housekeeping,
+            places_changed,
+            set_finished,
+            work_arrived,
+        )
 
         work_arrived.connect(live.note_work)
         housekeeping.connect(live.start_due)
@@ -29,6 +35,7 @@ class AnalysisConfig(AppConfig):
         set_finished.connect(tiebreaks.judge_finished)
         places_changed.connect(tiebreaks.judge_again)
         housekeeping.connect(refresh_due)
+        documents_moved.connect(forget)
         rules_wanted.connect(labels_of_rules)
         files_wanted.connect(archiving.archive_models)
         files_wanted.connect(archiving.archive_targets)

@@ -6,13 +6,13 @@ Outsiders get 404, so that they learn nothing. Members who lack the role get 403
 from typing import Any, Protocol
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from annotator.corpus.authors import GOLD, parse_author
 from annotator.documents.rows import visible_document, visible_set
-from annotator.models import Author, Job, Project, Relabelling, Role, StoredDocument, User
+from annotator.models import Author, Deletion, Job, Project, Relabelling, Role, StoredDocument, User
 from annotator.people.actions import add_member, members
 from annotator.people.resets import Reset, managed_by, refusal
 from annotator.prepared import Prepared
@@ -72,7 +72,7 @@ def access_project(caller: Caller, project_id: int, role: Role = Role.ANNOTATOR)
     elif caller.user.is_superuser:
         project = get_object_or_404(access_projects(caller), pk=project_id)
         member = add_member(project, caller.user, Role.MANAGER)
-    if member is None:
+    if member is None or not member.project.whole:
         raise Http404
     if not member.has_role(role):
         raise PermissionDenied(f"This needs the {role} role in the project.")
@@ -126,3 +126,16 @@ def access_job(caller: Caller, job_id: int) -> tuple[Author, Job]:
     """Jobs are for managers, but for those that name the lesser role that can start them."""
     job = get_object_or_404(Job, pk=job_id)
     return access_project(caller, job.project_id, Role(job.result.get("role", Role.MANAGER))), job
+
+
+def access_deletions(caller: Caller) -> QuerySet[Deletion]:
+    """Those in the projects that the caller manages. A deleted project hides its documents'."""
+    rows = Deletion.objects.filter(Q(of_project=True) | Q(project__whole=True))
+    if not caller.user.is_superuser:
+        managed = members().filter(user=caller.user, role=Role.MANAGER)
+        rows = rows.filter(project__in=managed.values("project"))
+    return rows.select_related("project").defer("chosen").order_by("-pk")
+
+
+def access_deletion(caller: Caller, deletion_id: int) -> Deletion:
+    return get_object_or_404(access_deletions(caller), pk=deletion_id)

@@ -13,6 +13,9 @@ from annotator.audit.models import AuditEvent as AuditEvent
 from annotator.corpus.authors import author_name
 from annotator.corpus.limits import MAX_NAME_LENGTH
 from annotator.corpus.scheme import Scheme
+from annotator.deleting.models import Deletion as Deletion
+from annotator.deleting.models import Renaming as Renaming
+from annotator.deleting.models import StandIn as StandIn
 from annotator.people.models import Invitation as Invitation
 from annotator.people.models import TokenName as TokenName
 from annotator.sharing.models import Round as Round
@@ -49,7 +52,8 @@ class Project(models.Model):
     # Whether model runs set the documents' priority by how unsure they are.
     uncertain_first = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
-    # False while an archive is being read into it, and for good if that fails. Nobody sees it.
+    # Nobody sees one that is not: an archive is being read into it or failed to be, it is deleted,
+    # or it is a bin of deleted documents.
     whole = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -10,5 +10,7 @@ set_finished = Signal()
 # Sent with `project` when who counts on its documents, or how many should, has changed. If that is
 # so of only a few, they are its `documents`.
 places_changed = Signal()
+# Sent with `project` when documents of it have been deleted or restored.
+documents_moved = Signal()
 # Sent by the worker every few seconds.
 housekeeping = Signal()

@@ -86,4 +86,5 @@ urlpatterns = [
     path("", include("annotator.search.urls")),
     path("", include("annotator.sharing.urls")),
     path("", include("annotator.archives.urls")),
+    path("", include("annotator.deleting.urls")),
 ]

@@ -143,6 +143,7 @@ class Queue:
         )
         for document in self._candidates(afresh):
             row = None if document in passed else visible_document.first(document)
+            row = row if row and row.project_id == member.project_id else None
             case = row and Case(member, row, asked)
             try:
                 if row and case and case.is_waiting and holds.hold(member, row):

@@ -13,6 +13,7 @@ from django.utils import timezone
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from analysis.crowd.items import NOT_DELETED
 from analysis.crowd.managing.questionnaire import Questions
 from analysis.crowd.models import Item, Link, Outcome, Platform, Worker
 from annotator.archives.layout import Count, Minutes, Part, Percent, Time, part_of, text_up_to
@@ -73,7 +74,7 @@ class ArchivedLink(Part):
 
 def archive_crowd(project: Project, authors: list[Author], **_: Any) -> Iterator["OutputFile"]:
     items, workers = defaultdict(list), defaultdict(list)
-    rows = Item.objects.filter(worker__project=project).order_by("worker", "number")
+    rows = Item.objects.filter(NOT_DELETED, worker__project=project).order_by("worker", "number")
     columns = ("set__document__name", *ArchivedItem.__struct_fields__[1:])
     for worker_id, *item in rows.values_list("worker", *columns).iterator():
         items[worker_id].append(ArchivedItem(*item))

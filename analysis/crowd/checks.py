@@ -73,7 +73,7 @@ def closing_check(worker: Worker) -> StoredDocument | None:
 def has_passed_test(worker: Worker) -> bool:
     """An item that they skipped scores nothing. One whose gold was withdrawn does not count."""
     items = worker.items.filter(set__purpose=Purpose.TEST)
-    counted = items.filter(Q(score__isnull=False) | Q(set__finished_at=None))
+    counted = items.filter(Q(score__isnull=False) | Q(set__finished_at=None, late=False))
     scores = [score or 0 for score in counted.values_list("score", flat=True)]
     return reaches(sum(scores), len(scores), worker.link.pass_mark)
 

@@ -145,3 +145,8 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"item {self.number} of {self.worker}"
+
+    @property
+    def is_deleted(self) -> bool:
+        """Its document is, and a stand-in has the work. It still counts as one of their items."""
+        return self.set.author_id != self.worker_id

@@ -23,7 +23,7 @@ from annotator.corpus.authors import parse_author
 from annotator.imports.uploads import store_upload
 from annotator.jobs.running import Run, start_job
 from annotator.jobs.worker import KEEP_FILES
-from annotator.models import Author, Guidelines, Job, Project, Role, Round, User
+from annotator.models import Author, Deletion, Guidelines, Job, Project, Role, Round, User
 from annotator.people.actions import add_member
 from annotator.projects.actions import save_scheme
 from annotator.wording import counted
@@ -37,7 +37,8 @@ def access_importer(caller: Caller) -> User:
 
 
 def access_arrival(caller: Caller, job_id: int) -> Job:
-    jobs = Job.objects.select_related("project")
+    deleted = Deletion.objects.filter(project__whole=False).values("project")
+    jobs = Job.objects.exclude(project__in=deleted).select_related("project")
     return get_object_or_404(jobs, pk=job_id, params__importer=caller.user.pk)
 
 
@@ -62,6 +63,9 @@ def _remove_old_shells() -> None:
     """They hold nothing but why an import failed. The worker has deleted their files by now."""
     shells = Project.objects.filter(whole=False, created_at__lt=timezone.now() - KEEP_FILES)
     busy = Job.objects.filter(state__in=Job.ACTIVE) | Job.objects.exclude(file="")
+    deleted = Deletion.objects.all()
+    bins = deleted.exclude(bin=None).values("bin")
+    shells = shells.exclude(pk__in=deleted.values("project")).exclude(pk__in=bins)
     shells.exclude(pk__in=busy.values("project")).delete()
 
 

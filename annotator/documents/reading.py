@@ -84,9 +84,12 @@ def read_documents(
         splices: list[Any] = []
         while splices != before:
             sets = read_sets(project, chunk, names, layers, ~late) if names else {}
-            rows = list(query.values("id", "splices", *columns))
+            rows = list(query.values("id", "project", "splices", *columns))
             before, splices = splices, [one for row in rows if (one := row.pop("splices"))]
         for row in rows:
+            # One that was deleted since the ids were read would come without its work.
+            if row.pop("project") != project.pk:
+                continue
             annotations = sets.get(row.pop("id"), [])
             document = from_columns(row)
             document.annotations = annotations

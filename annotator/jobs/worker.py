@@ -12,6 +12,7 @@ from django.utils.crypto import get_random_string
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from annotator.deleting.advancing import carry_on
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
 from annotator.signals import housekeeping
@@ -41,7 +42,7 @@ def start_worker(queues: Iterable[str]) -> None:
         )
         Thread(target=_forever, args=[worker.run], daemon=True).start()
     # Apart, so that a long clean-up cannot let a lease run out.
-    for chore in (renew_leases, keep_house):
+    for chore in (renew_leases, keep_house, carry_on):
         Thread(target=_forever, args=[chore], daemon=True).start()
 
 

@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from annotator.access import access_project, access_projects, may_create_projects
+from annotator.access import access_deletions, access_project, access_projects, may_create_projects
 from annotator.corpus.presets import PRESETS
-from annotator.models import Role, StoredDocument
+from annotator.models import Deletion, Role, StoredDocument
 from annotator.pages import project_page
 from annotator.people.actions import members
 from annotator.projects.actions import create_project
@@ -31,6 +31,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
         for project in projects
     ]
     context = {"cards": cards, "may_create": may_create_projects(user)}
+    context["deleted"] = access_deletions(request).filter(state__in=Deletion.KEEPING).count()
     return render(request, "projects/list.html", context)
 
 

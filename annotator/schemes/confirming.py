@@ -23,7 +23,7 @@ def sentence(error: InputError) -> str:
 def needs_a_look(revision: Revision) -> bool:
     """Whether a form's change could touch work. While a scheme is being built, none can."""
     project = revision.project
-    counts = [usage for _, usage in revision.effects if usage is not None]
+    counts = [one.usage for one in revision.effects if one.usage is not None]
     return any(counts) or bool(
         counts and StoredSet.objects.filter(author__project=project).exists()
     )

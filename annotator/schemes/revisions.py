@@ -12,7 +12,7 @@ from annotator.corpus.authors import GOLD
 from annotator.corpus.changes import Change, changes_between
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Scheme
-from annotator.documents.reading import project_documents
+from annotator.deleting.bins import bins_of
 from annotator.imports.tasks import import_file
 from annotator.jobs.running import make_way
 from annotator.models import Answer, Job, LoggedEdit, Project, StoredDocument, StoredSet
@@ -32,10 +32,14 @@ class Effect(NamedTuple):
     change: Change
     # None where the change touches no work, or another's refusal left it uncounted.
     usage: Usage | None
+    counts_deleted: bool
 
     @property
     def refusal(self) -> str:
-        return self.change.refusal if self.usage else ""
+        why = self.change.refusal if self.usage else ""
+        if why and self.counts_deleted:
+            return f"{why.removesuffix('.')}. Deleted documents count until they are gone for good."
+        return why
 
 
 class Revision:
@@ -57,7 +61,7 @@ class Revision:
         active = [pk for pk, state in jobs.items() if state in Job.ACTIVE]
         self._late_jobs = project.jobs.filter(Q(pk__in=active) | Q(pk__gt=max(jobs, default=0)))
         changes = changes_between(project.scheme, scheme)
-        self._counted = self._effects(changes, project_documents(project))
+        self._counted = self._effects(changes, self._documents())
         self.effects = [one for one in self._counted if one.usage or not one.change.incidental]
 
     @property
@@ -77,17 +81,22 @@ class Revision:
             self._check_jobs(bool(guarded))
             edited = LoggedEdit.objects.filter(pk__gt=self._last_edit).values("set__document")
             late = Q(pk__in=edited) | Q(pk__in=self._late_gold.values("document"))
-            _check_allowed(self._effects(guarded, project_documents(project).filter(late)))
+            _check_allowed(self._effects(guarded, self._documents().filter(late)))
             try:
                 save_scheme(project, self.scheme)
             except InputError as error:
                 raise Refused(error.cause) from None
             if gone := before.by_id.keys() - self.scheme.by_id.keys():
-                Answer.with_staged.filter(set__author__project=project, layer__in=gone).delete()
-            for change, _ in self.effects:
-                record(project, by, "scheme", f"{change.text}.")
+                homes = [project.pk, *bins_of(project)]
+                Answer.with_staged.filter(set__author__project__in=homes, layer__in=gone).delete()
+            for effect in self.effects:
+                record(project, by, "scheme", f"{effect.change.text}.")
             for layer in sorted(before.by_id[pk].name for pk in gone):
                 record(project, by, "deletion", f"Deleted the layer {layer!r}.")
+
+    def _documents(self) -> QuerySet[StoredDocument]:
+        """With those that are deleted, whose work must fit the scheme when they are restored."""
+        return StoredDocument.objects.filter(project__in=[self.project.pk, *bins_of(self.project)])
 
     def _effects(self, changes: Sequence[Change], rows: QuerySet[StoredDocument]) -> list[Effect]:
         usages: dict[Change, Usage] = {}
@@ -96,7 +105,8 @@ class Revision:
             if not any(change.refusal and usage for change, usage in usages.items()):
                 counted = [one for one in changes if one.census and one.census.after == after]
                 usages |= count_usage(self.project, scheme, counted, rows)
-        return [Effect(change, usages.get(change)) for change in changes]
+        has_deleted = bool(bins_of(self.project))
+        return [Effect(change, usages.get(change), has_deleted) for change in changes]
 
     def _check_jobs(self, needs_unused: bool) -> None:
         """A job writes under the scheme that it began with, and an import may add to that."""

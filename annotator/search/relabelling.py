@@ -209,7 +209,10 @@ def _run(run: Run, relabelling_id: int, edits: _Plan, verb: str) -> None:
     for (document, author_id), group in groupby(
         numbered, lambda one: (one[1].document, one[1].author)
     ):
-        author, row = authors[author_id], StoredDocument.objects.get(pk=document)
+        author, row = authors[author_id], StoredDocument.objects.filter(pk=document).first()
+        if row is None or row.project_id != run.project.pk:
+            notes["annotation left alone, as its document is deleted"] += len(list(group))
+            continue
         author.project = run.project
         if not (member.role and may_edit(member, author)):
             raise InputError(f"{member} may no longer edit the work of {author}")

@@ -75,7 +75,9 @@ class Dealer:
     @transaction.atomic
     def _write(self, ids: Sequence[int]) -> None:
         hold_places(self._project.pk)
-        # Someone may have been removed since the last turn.
+        # Someone may have been removed since the last turn, or a document deleted.
+        homes = StoredDocument.with_staged.filter(pk__in=ids).values_list("pk", "project")
+        ids = [pk for pk, project in homes if project == self._project.pk]
         team = team_of(self._project).filter(pk__in=self._team).values_list("pk", flat=True)
         pairs = self._pairs(ids, list(team))
         insert_rows(

@@ -4,6 +4,7 @@ The work is sent back to them, so it stays finished and its other layers go on c
 shown nobody's answers, so what they add is independent.
 """
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from msgspec import Struct
@@ -13,6 +14,7 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 from annotator.models import Answer, Author, Project, SendBack, StoredSet
 from annotator.sharing.settings import team_of
+from annotator.transactions import hold_places
 from annotator.wording import counted
 from annotator.work.places import in_turns
 from annotator.work.sending_back import still_out
@@ -57,8 +59,13 @@ def queue_layer(manager: Author, layer: Layer) -> int:
     pairs = list(sets.values_list("document", "author"))
     alike = {"sender": manager, "comment": _request(layer), "sent_at": timezone.now()}
     for some in in_turns(pairs):
-        rows = [SendBack(document_id=one, author_id=author, **alike) for one, author in some]
-        SendBack.objects.bulk_create(rows, ignore_conflicts=True)
+        with transaction.atomic():
+            hold_places(manager.project_id)
+            # A document may have been deleted since the last turn.
+            there = StoredSet.objects.filter(document__in={one for one, _ in some})
+            still = set(there.values_list("document", "author")).intersection(some)
+            rows = [SendBack(document_id=one, author_id=by, **alike) for one, by in sorted(still)]
+            SendBack.objects.bulk_create(rows, ignore_conflicts=True)
     if pairs:
         what = f"Queued the layer {layer.name} on {counted(len(pairs), 'annotation set')}."
         record(manager.project, manager.user, "sharing", what)

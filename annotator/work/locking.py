@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.http import Http404
 from django.utils import timezone
 from rest_framework.exceptions import APIException
 
@@ -28,7 +29,7 @@ class Stale(APIException):
 
 @Prepared
 def _versions(document_id: int) -> QuerySet[Any]:
-    row = _document(document_id).only("splices")
+    row = _document(document_id).filter(project__whole=True).only("splices")
     return row.annotate(scheme_version=F("project__scheme_version"))
 
 
@@ -87,7 +88,9 @@ def set_to_edit(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
 
 
 def _catch_up(row: StoredDocument, author: Author) -> None:
-    [now] = _versions(row.pk)
+    if (now := _versions.first(row.pk)) is None:
+        # It was deleted while this request waited.
+        raise Http404
     if now.splices != row.splices:
         row.refresh_from_db(fields=["tokens", "sentences", "forms", "splices"])
     if now.scheme_version != author.project.scheme_version:

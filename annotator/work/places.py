@@ -168,7 +168,8 @@ def expire(people: QuerySet[Author], minutes: float) -> None:
 def expire_members_claims() -> None:
     limits = Project.objects.filter(claim_minutes__gt=0).values_list("claim_minutes", flat=True)
     for minutes in set(limits):
-        expire(Author.objects.filter(project__claim_minutes=minutes).exclude(role=""), minutes)
+        people = Author.objects.filter(project__claim_minutes=minutes, project__whole=True)
+        expire(people.exclude(role=""), minutes)
 
 
 @transaction.atomic

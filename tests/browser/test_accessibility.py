@@ -9,8 +9,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.editor_page import EditorPage
-from tests.browser.test_editor_list import EVERY_LAYER, OWN, SUGGESTED, TEXT, with_every_layer
 from tests.browser.studies import whole_study
+from tests.browser.test_editor_list import EVERY_LAYER, OWN, SUGGESTED, TEXT, with_every_layer
 
 DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 800}
 GUIDELINES = "# Names\n\nMark *whole* names, as [the manual](/) says.\n\n- People\n- Banks"
@@ -131,13 +131,21 @@ def test_axe_finds_no_serious_fault_in_the_pages(open_as, project, look):
     parts += " evaluations splits"
     parts += " rules"
     parts += " checks checks/rescoring"
-    parts += " audit"
+    parts += " audit delete documents/delete"
     parts += " overview overview/work"
     parts += " sharing sharing/assign sharing/layers dashboard/rounds"
     parts += " rounds/start rounds/guidelines/1"
     inside = [f"/projects/{project}/{part}/" for part in parts.split()]
     inside.append(f"/projects/{project}/search/?layer=entity")
-    for path in ["/", "/projects/new/", "/account/", "/accounts/", f"/projects/{project}/", *inside]:
+    for path in [
+        "/",
+        "/projects/new/",
+        "/account/",
+        "/deleted/",
+        "/accounts/",
+        f"/projects/{project}/",
+        *inside,
+    ]:
         assert page.goto(path).ok, path
         expect(page.locator('[hx-trigger~="load"]')).to_have_count(0)
         audit.check(path)

@@ -20,6 +20,7 @@ NEEDS = {
         api-visit-feedback api-visit-instructions""",
     "account": """projects account sign-out api-projects api-me api-presets api-formats
         api-schema reference swagger-script swagger-styles revoke-token
+        deleted api-deletions
         arrival api-arrival attention api-attention""",
     "annotator": """search inconsistencies preview-relabelling relabelling api-search
         api-search-count api-inconsistencies api-relabellings api-relabelling
@@ -46,6 +47,8 @@ NEEDS = {
         download people role job cancel-job models suggesting model-file run
         rules edit-rule move-rule delete-rule preview-rules learned-rules api-preview-rules
         api-rule-presets api-learned-rules
+        delete-project delete-documents api-delete-project api-delete-documents
+        deletion restore-deleted purge api-deletion api-renamed api-restore-deleted api-purge
         checks check rescore api-checks api-checks-summary api-check api-rescore
         start-baseline start-evaluation splits api-splits
         archive api-archive api-exports api-download
@@ -75,7 +78,9 @@ CREATING = {"new-project", "import-archive", "api-arrivals"}
 BEGUN_BY = {
     "annotator": """relabelling api-relabelling api-relabelling-targets api-relabelling-start
         api-relabelling-undo""",
-    "manager": "arrival api-arrival",
+    # A deletion is shown to all of the project's managers, and hidden from the rest.
+    "manager": """arrival api-arrival
+        deletion restore-deleted purge api-deletion api-renamed api-restore-deleted api-purge""",
 }
 OWNER_OF = {name: rank for rank, names in BEGUN_BY.items() for name in names.split()}
 LADDER = ["account", "annotator", "curator", "manager", "administrator"]

@@ -123,7 +123,11 @@ class World:
         worker = Worker.objects.get(given_id="secret-platform-id")
         person = Author.objects.get(name=COLLEAGUE)
         invitation = invite(mia, project, note="secret-note")
+        admin.imports(project, [{"name": "mistake", "text": "Oops."}])
+        mistake = self.calls + "documents/deletion/?name=mistake"
+        deletion = ok(admin.call(mistake, {"selection": admin.read(mistake)["selection"]}))
         values = {
+            "deletion_id": deletion.json()["id"],
             "project_id": project,
             "document_id": self.document,
             "author_id": Author.objects.filter(kind="model").latest("pk").pk,

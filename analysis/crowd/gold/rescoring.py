@@ -10,6 +10,7 @@ from django.db import transaction
 
 from analysis.accuracy import score_sets
 from analysis.crowd.checks import GOLD_PURPOSES
+from analysis.crowd.items import NOT_DELETED
 from analysis.crowd.models import Item, Outcome, Worker
 from analysis.crowd.standing import reinstate, stop
 from analysis.crowd.stopping import falls_short, reaches
@@ -84,12 +85,16 @@ def _changes(project: Project) -> list[tuple[Worker, _Scores]]:
     items = Item.objects.filter(worker__in=workers, set__purpose__in=GOLD_PURPOSES)
     # Read first, so that an item that is finished meanwhile is left as it was scored.
     columns = ("pk", "worker", "set__document", "set__purpose", "set__finished_at", "score")
-    stored = list(items.values_list(*columns))
+    stored = list(items.exclude(late=True).values_list(*columns))
+    # A score stays as it is if its document is deleted.
+    deleted = set(items.exclude(NOT_DELETED).values_list("pk", flat=True))
+    items = items.filter(NOT_DELETED)
     sets = StoredSet.objects.filter(pk__in=items.values("set")).exclude(document__purpose="")
     fresh = score_sets(project, sets)
     by_worker: defaultdict[int, _Scores] = defaultdict(_Scores)
     for pk, worker, document, purpose, finished_at, old in stored:
         own, new = by_worker[worker], fresh.get((worker, document)) if finished_at else None
+        new = old if pk in deleted else new
         if old != new and (old is None or new is None or not isclose(old, new)):
             own.changed[pk] = new
         if purpose == Purpose.TEST and not finished_at:

@@ -10,9 +10,10 @@ from analysis.crowd.models import Link, Worker
 from analysis.supervising.inbox import every_comment
 from analysis.supervising.models import DoneComment
 from annotator.archives.writing import write_archive
+from annotator.deleting.bins import bins_of, with_stand_ins
 from annotator.exports.tasks import export_file
 from annotator.jobs.running import cancel_job
-from annotator.models import Author, Job, LoggedEdit, Project, StoredSet
+from annotator.models import Author, Job, LoggedEdit, Project, StandIn, StoredSet
 from annotator.transactions import hold_project, on_postgres
 from annotator.wording import counted
 
@@ -67,8 +68,9 @@ def erase(manager: Author, whose: Link | Worker) -> Erasure:
 
 def _erase_comments(project: Project, workers: QuerySet[Worker]) -> None:
     # The inbox knows what has been dealt with by a digest of the words, so it is told again.
-    done = {(one.set, one.comment.id) for one in every_comment(project) if one.done}
-    DoneComment.objects.filter(set__author__in=workers.values("author")).delete()
+    homes = [project, *Project.objects.filter(pk__in=bins_of(project))]
+    done = {(one.set, one.comment.id) for home in homes for one in every_comment(home) if one.done}
+    DoneComment.objects.filter(set__author__in=_authors(workers)).delete()
     sets, log = list(_commented(workers).only("comments")), list(_logged_comments(workers))
     for stored in sets:
         stored.comments = _without_words(stored.comments)
@@ -78,7 +80,8 @@ def _erase_comments(project: Project, workers: QuerySet[Worker]) -> None:
     LoggedEdit.objects.bulk_update(log, ["edit", "undo"], _ROWS_AT_ONCE)
     DoneComment.objects.bulk_create(
         DoneComment(set_id=one.set, digest=one.digest)
-        for one in every_comment(project)
+        for home in homes
+        for one in every_comment(home)
         if not one.done and (one.set, one.comment.id) in done
     )
 
@@ -86,18 +89,26 @@ def _erase_comments(project: Project, workers: QuerySet[Worker]) -> None:
 def _not_erased(whose: Link | Worker) -> QuerySet[Worker]:
     workers = whose.workers.all() if isinstance(whose, Link) else Worker.objects.filter(pk=whose.pk)
     # A worker who came in an archive has no id, but still has their comments.
-    own = LoggedEdit.objects.filter(set__author=OuterRef("pk"), edit__text__isnull=False)
-    has_words = Exists(own.filter(edit__op="comment").exclude(edit__text=ERASED))
+    words = LoggedEdit.objects.filter(edit__text__isnull=False, edit__op="comment")
+    words = words.exclude(edit__text=ERASED)
+    stand_ins = StandIn.objects.filter(original=OuterRef(OuterRef("pk"))).values("author")
+    has_words = Exists(words.filter(set__author=OuterRef("pk")))
+    has_words |= Exists(words.filter(set__author__in=stand_ins))
     return workers.filter(Q(given_id__isnull=False) | has_words)
 
 
+def _authors(workers: QuerySet[Worker]) -> QuerySet[Author]:
+    """Their work on deleted documents is erased too."""
+    return with_stand_ins(workers.values("author"))
+
+
 def _commented(workers: QuerySet[Worker]) -> QuerySet[StoredSet]:
-    return StoredSet.objects.filter(author__in=workers.values("author"), comments__isnull=False)
+    return StoredSet.objects.filter(author__in=_authors(workers), comments__isnull=False)
 
 
 def _logged_comments(workers: QuerySet[Worker]) -> QuerySet[LoggedEdit]:
     """The log also holds those that were later rewritten or deleted."""
-    return LoggedEdit.objects.filter(set__author__in=workers.values("author"), edit__op="comment")
+    return LoggedEdit.objects.filter(set__author__in=_authors(workers), edit__op="comment")
 
 
 def _exports(project: Project, workers: QuerySet[Worker]) -> QuerySet[Job]:

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from msgspec import Meta, Struct
 
 from analysis.crowd import joining, standing
+from analysis.crowd.items import NOT_DELETED
 from analysis.crowd.managing.links import record_action
 from analysis.crowd.managing.tallies import figure_of_worker
 from analysis.crowd.models import Item, Outcome, Worker
@@ -66,14 +67,17 @@ def find_workers(project: Project, asked: WorkerFilters) -> QuerySet[Worker]:
 
 def items_of(worker: Worker) -> QuerySet[Item]:
     """With their sets and their documents' names."""
-    of_set = ["purpose", "finished_at", "skipped", "expired", "active_seconds", "document__name"]
+    of_set = ["purpose", "finished_at", "skipped", "expired", "active_seconds", "author"]
+    of_set.append("document__name")
     items = worker.items.select_related("set__document").order_by("number")
     return items.only("worker", "number", "score", "late", *(f"set__{name}" for name in of_set))
 
 
 def counted_documents(worker: Worker) -> int:
     """On how many documents their finished work takes a place, or would if they were reinstated."""
-    return worker.items.filter(set__finished=True, set__purpose__in=["", Purpose.TIEBREAK]).count()
+    return worker.items.filter(
+        NOT_DELETED, set__finished=True, set__purpose__in=["", Purpose.TIEBREAK]
+    ).count()
 
 
 def item_state(item: Item) -> ItemState:

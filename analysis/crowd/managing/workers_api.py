@@ -109,7 +109,7 @@ def _item_json(item: Item) -> WorkerItem:
     return WorkerItem(
         number=item.number,
         document=item.set.document_id,
-        name=item.set.document.name,
+        name="(deleted)" if item.is_deleted else item.set.document.name,
         purpose=Purpose(item.set.purpose) if item.set.purpose else None,
         state=item_state(item),
         score=item.score,
