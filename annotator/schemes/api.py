@@ -113,7 +113,7 @@ def _scheme_json(project: Project) -> dict[str, Any]:
 
 
 def _effect_json(effect: Effect) -> dict[str, Any]:
-    change, usage = effect
+    change, usage = effect.change, effect.usage
     affected = None
     if usage is not None:
         affected = {"unit": change.noun, "count": usage.count, **asdict(usage)}
