@@ -65,7 +65,7 @@ class WhichLayer(Struct):
     f"Assign documents to members. {_CHOOSING}",
     body=AssignForm,
     reply={200: Dealt, 201: Dealt},
-    example={"people": ["ana", "ben", "cleo"], "each": 2, "count": 300},
+    example={"people": ["ana", "ben", "cleo"], "each": 2, "count": 300, "preview": True},
 )
 @describe(
     "DELETE",
