@@ -14,6 +14,7 @@ class AnalysisConfig(AppConfig):
         from analysis.crowd.items import expire_claims
         from analysis.crowd.visiting.access import forget_doorways
         from analysis.dashboard.targets import drop_orphans
+        from analysis.evaluation.jobs import drop_purged
         from analysis.rules.storing import labels_of_rules
         from analysis.runs import live
         from analysis.supervising.keeping import forget, refresh_due
@@ -21,6 +22,7 @@ class AnalysisConfig(AppConfig):
         from annotator.schemes.usage import rules_wanted
         from annotator.signals import (
             documents_moved,
+            documents_purged,
             housekeeping,
             places_changed,
             set_finished,
@@ -36,6 +38,7 @@ class AnalysisConfig(AppConfig):
         places_changed.connect(tiebreaks.judge_again)
         housekeeping.connect(refresh_due)
         documents_moved.connect(forget)
+        documents_purged.connect(drop_purged)
         rules_wanted.connect(labels_of_rules)
         files_wanted.connect(archiving.archive_models)
         files_wanted.connect(archiving.archive_targets)

@@ -12,5 +12,7 @@ set_finished = Signal()
 places_changed = Signal()
 # Sent with `project` when documents of it have been deleted or restored.
 documents_moved = Signal()
+# Sent with `project` when deleted documents of it have been removed for good.
+documents_purged = Signal()
 # Sent by the worker every few seconds.
 housekeeping = Signal()

@@ -20,8 +20,9 @@ from analysis.runs.publishing import layer_of
 from analysis.templatetags.figures import scored_as
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
+from annotator.deleting.bins import bins_of
 from annotator.jobs.running import Run, start_job
-from annotator.models import Author, Job, Project
+from annotator.models import Author, Job, Project, StoredDocument
 from annotator.search.seeing import note_shown
 from annotator.wording import counted
 
@@ -84,11 +85,26 @@ def evaluation_jobs(project: Project) -> QuerySet[Job]:
 
 def read_evaluation(project: Project, job_id: int) -> tuple[Job, Layer, Evaluation]:
     stored = get_object_or_404(_stored(project), pk=job_id)
-    return (
-        stored.job,
-        project.scheme.by_id[stored.layer],
-        msgpack.decode(stored.report, type=Evaluation),
-    )
+    return stored.job, project.scheme.by_id[stored.layer], _as_far_as_in([project.pk], stored)
+
+
+def drop_purged(project: Project, **_: Any) -> None:
+    """A report quotes its documents, and must not keep those that are gone for good."""
+    homes = [project.pk, *bins_of(project)]
+    for stored in StoredEvaluation.objects.filter(job__project=project, model=None).iterator():
+        stored.report = msgpack.encode(_as_far_as_in(homes, stored))
+        stored.save(update_fields=["report"])
+
+
+def _as_far_as_in(projects: list[int], stored: StoredEvaluation) -> Evaluation:
+    """The report, with only those cases whose documents are in these projects."""
+    found = msgpack.decode(stored.report, type=Evaluation)
+    rows = StoredDocument.objects.filter(pk__in={one.document for one in found.contradictions})
+    there = {pk for pk, project in rows.values_list("pk", "project") if project in projects}
+    kept = [one for one in found.contradictions if one.document in there]
+    found.contradicted -= len(found.contradictions) - len(kept)
+    found.contradictions = kept
+    return found
 
 
 def shown_to(member: Author, layer: Layer, places: list[Contradiction]) -> list[Contradiction]:

@@ -13,7 +13,7 @@ from annotator.deleting import moving, purging
 from annotator.deleting.models import KEPT_FOR
 from annotator.jobs.running import make_way
 from annotator.models import Deletion, Job, Project
-from annotator.signals import documents_moved, places_changed, work_arrived
+from annotator.signals import documents_moved, documents_purged, places_changed, work_arrived
 from annotator.transactions import hold_project
 from annotator.work.places import PAUSE_SECONDS
 
@@ -72,7 +72,8 @@ def _step(given: Deletion) -> bool:
         has_more = purging.purge_project(deletion)
     elif deletion.state == State.PURGING:
         if not (has_more := purging.purge_documents(deletion)):
-            row.update(state=State.PURGED)
+            row.update(state=State.PURGED, first_name="")
+            documents_purged.send(None, project=project)
     elif job_in_the_way(project):
         return False
     else:

@@ -4,6 +4,8 @@ from math import ceil
 from django.db import models
 from django.utils import timezone
 
+from annotator.wording import counted
+
 KEPT_FOR = timedelta(days=30)
 
 
@@ -41,9 +43,9 @@ class Deletion(models.Model):
     def __str__(self) -> str:
         if self.of_project:
             return f"the project “{self.project}”"
-        if self.documents == 1:
+        if self.documents == 1 and self.first_name:
             return f"the document “{self.first_name}”"
-        return f"{self.documents:,} documents"
+        return counted(self.documents, "document")
 
     @property
     def until(self) -> datetime:

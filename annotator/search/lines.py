@@ -51,16 +51,20 @@ def target_lines(relabelling: Relabelling, targets: list[Target]) -> list[Line]:
     rows = StoredDocument.objects.filter(pk__in={one.document for one in targets})
     documents = {
         pk: Document(name=name, text=text)
-        for pk, name, text in rows.values_list("pk", "name", "text")
+        for pk, name, text, project in rows.values_list("pk", "name", "text", "project")
+        if project == member.project_id
     }
     if layer:
-        note_shown(member, {one.document for one in targets if one.author != member.pk}, layer)
+        others = {one.document for one in targets if one.author != member.pk}
+        note_shown(member, others & documents.keys(), layer)
     hits = (
         Hit(Occurrence(label_name(one.label, layer), one.pieces), authors[one.author])
         for one in targets
     )
+    # One that is deleted keeps its place, since targets are known by their numbers.
+    gone = Document(name="(deleted)", text="")
     return [
-        _line(one.document, documents[one.document], hit, layer)
+        _line(one.document, documents.get(one.document, gone), hit, layer)
         for one, hit in zip(targets, hits, strict=True)
     ]
 
