@@ -142,12 +142,14 @@ def test_only_scores_of_single_documents_are_sightings(admin):
     assert Sighting.objects.count() == 4
 
 
-def test_a_poll_gets_nothing_until_something_changes(project, ana, cleo):
+def test_a_poll_gets_nothing_until_something_changes(project, ana, cleo, monkeypatch):
+    # The passing of time is a change too, since it moves the forecast.
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
     path = f"/projects/{project}/overview/?sort=-name&page=x&only=odd"
     seen = {"HX-Request": "true", "Spanwise-Seen": cleo.get(path).context["version"]}
     reply = cleo.get(path, headers=seen)
-    # Unless the clock has just moved the forecast on.
-    assert reply.status_code == 204 or reply.context["version"][:32] == seen["Spanwise-Seen"][:32]
+    assert reply.status_code == 204
     ana.label(project, span(0, 3, "PER"))
     reply = cleo.get(path, headers=seen)
     assert [(x.name, x.finished) for x, _ in reply.context["rows"]] == [("ben", 0), ("ana", 1)]
