@@ -1,15 +1,22 @@
+import sys
+
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.urls import include, path
 from django.views import defaults
 
+from annotator.outages import Outage, outage_behind
 from annotator.rest.errors import error_response, is_call
+
+RETRY_SECONDS = 5
 
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
     return HttpResponse("ok\n", content_type="text/plain")
 
 
@@ -26,9 +33,22 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def handler500(request: HttpRequest) -> HttpResponse:
+    if outage := outage_behind(sys.exception()):
+        response = _outage_response(request, outage)
+        response["Retry-After"] = RETRY_SECONDS
+        return response
     if is_call(request):
         return error_response(500, "The server failed. Its log says why.")
     return defaults.server_error(request)
+
+
+def _outage_response(request: HttpRequest, outage: Outage) -> HttpResponse:
+    if is_call(request):
+        return error_response(outage.status, outage.cause)
+    if request.path == "/healthz":
+        return HttpResponse(f"{outage.cause}\n", content_type="text/plain", status=outage.status)
+    # Without the request, since finding its user needs the database.
+    return HttpResponse(render_to_string("outage.html", {"outage": outage}), status=outage.status)
 
 
 urlpatterns = [

@@ -3,10 +3,13 @@
 import atexit
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -44,7 +47,8 @@ class Cluster:
             shutil.chown(self.folder, self._user)
         # It orders text as English does, like most that people have and unlike SQLite.
         language = ["--locale=C", "--encoding=UTF8", "--locale-provider=icu", "--icu-locale=en"]
-        self._run("initdb", "--username=spanwise", "--auth=trust", "--no-sync", *language)
+        options = ["--username=spanwise", "--auth=trust", "--no-sync", *language]
+        assert self._spawn("initdb", *options, stdout=subprocess.DEVNULL).wait() == 0
         with (self.folder / "data/postgresql.conf").open("a") as conf:
             conf.write(f"port={self.port}\nlisten_addresses='127.0.0.1'\nfsync={durable}\n")
             conf.write("unix_socket_directories=''\nmax_connections=200\n")
@@ -54,16 +58,21 @@ class Cluster:
         return self
 
     def __exit__(self, *_):
-        if (self.folder / "data/postmaster.pid").exists():
-            self.stop("immediate")
+        self.stop("immediate")
         shutil.rmtree(self.folder)
 
     def start(self):
-        self._run("pg_ctl", "start", "--log", self.folder / "log")
+        # As our own child, so that whatever ends the tests' process group ends it too.
+        with (self.folder / "log").open("a") as log:
+            self.process = self._spawn("postgres", stderr=log)
+        while not self._answers():
+            assert self.process.poll() is None, (self.folder / "log").read_text()
+            time.sleep(0.02)
 
     def stop(self, mode="fast"):
         """An `immediate` stop is a crash: the next start has to recover."""
-        self._run("pg_ctl", "stop", "--mode", mode)
+        self.process.send_signal({"fast": signal.SIGINT, "immediate": signal.SIGQUIT}[mode])
+        self.process.wait(60)
 
     def restart(self, mode="fast"):
         self.stop(mode)
@@ -72,10 +81,13 @@ class Cluster:
     def new_database(self):
         return new_database(self.url)
 
-    def _run(self, name, *arguments):
-        command = [program(name), "--pgdata", self.folder / "data", *arguments]
-        done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True)
-        assert done.returncode == 0, done.stderr
+    def _answers(self):
+        with suppress(psycopg.OperationalError):
+            return query(f"{self.url}/postgres", "SELECT 1")
+
+    def _spawn(self, name, *arguments, **streams):
+        command = [program(name), "-D", self.folder / "data", *arguments]
+        return subprocess.Popen(command, user=self._user, cwd=self.folder, **streams)
 
 
 def shared_cluster():

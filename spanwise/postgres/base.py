@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.db import NotSupportedError
 from django.db.backends.postgresql import base, operations
 
 from spanwise.postgres.escaping import register_escaping
@@ -40,9 +42,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def init_connection_state(self) -> None:
         super().init_connection_state()
+        if (encoding := self.connection.info.parameter_status("server_encoding")) != "UTF8":
+            raise NotSupportedError(f"its encoding is {encoding}: create one with UTF8")
         # A process that has frozen must let go of what it holds. Compiling a query takes longer
         # than running any of ours.
-        self.connection.execute("SET idle_in_transaction_session_timeout = '60s'; SET jit = off")
+        idle = f"idle_in_transaction_session_timeout = '{2 * settings.LEASE_SECONDS}s'"
+        self.connection.execute(f"SET {idle}; SET jit = off")
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)

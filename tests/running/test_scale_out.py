@@ -186,6 +186,12 @@ def test_a_missing_driver_is_named(tmp_path):
     assert re.fullmatch("Error: .*`postgres` extra\n", said)
 
 
+@only_on_postgres
+def test_a_database_that_would_cut_characters_in_two_is_refused(tmp_path):
+    url = new_database(copy_of="template0 ENCODING SQL_ASCII LOCALE_PROVIDER libc")
+    assert re.fullmatch("Error: .*SQL_ASCII: create one with UTF8\n", refusal(tmp_path, url))
+
+
 def refusal(folder, url, command=SPANWISE):
     env = {"SPANWISE_DATA": str(folder), "DATABASE_URL": url}
     done = subprocess.run([*command, "worker"], env=env, capture_output=True, text=True, timeout=60)
