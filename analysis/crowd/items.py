@@ -13,6 +13,7 @@ from django.utils import timezone
 from analysis.accuracy import trusted_gold
 from analysis.crowd.models import Item, Link, Worker
 from annotator.corpus.authors import author_name
+from annotator.corpus.document import Document
 from annotator.corpus.edits import Edit, EditRefused
 from annotator.documents.reading import read_set, read_sets
 from annotator.documents.rows import tokenized, visible_document
@@ -103,14 +104,15 @@ def show_item(item: Item) -> dict[str, Any]:
     worker, row, stage = item.worker, document_of(item), stage_of(item)
     counts = tally(worker, stage)
     # One that was handed in late is unfinished, as a check never is. So closed items show no work.
-    is_in_hand = is_open(item) and not worker.outcome
+    is_in_hand = is_open(item) and not (worker.outcome or item.is_deleted)
+    document = Document(text="", tokens=[], sentences=[]) if item.is_deleted else tokenized(row)
     return {
-        **show_text(tokenized(row), worker.author, item.set),
+        **show_text(document, worker.author, item.set),
         "annotations": [work_json(read_set(item.set, worker.author))] if is_in_hand else [],
         "id": item.number,
         "name": f"Item {item.number}",
         "tokens_version": len(row.splices or ()) - item.tokens_version,
-        "suggestions": _suggestions(item),
+        "suggestions": [] if item.is_deleted else _suggestions(item),
         "stage": stage,
         "open": is_in_hand,
         "may_skip": may_skip(item, counts),
@@ -144,7 +146,7 @@ def _suggestions(item: Item) -> list[dict[str, Any]]:
 def save(item: Item, edits: list[Edit]) -> dict[str, Any]:
     worker, row = item.worker, document_of(item)
     if item.is_deleted:
-        why = "this item has been withdrawn. Finish it as it is: it still counts"
+        why = "this item has been withdrawn. It still counts as one of yours"
         raise EditRefused(edits[0].key if edits else "", why)
     for edit in edits:
         if edit.tokens_version is not None:

@@ -17,7 +17,8 @@ def test_an_item_in_hand_counts_and_credit_outlasts_the_purge(admin):
     item = visitor.next()
     deletions = [delete(admin, link.project_id, f"name=doc-{n}") for n in (0, 1)]
     assert "withdrawn" in visitor.choose(item).json()["reason"]
-    assert visitor.read(f"items/{item['id']}/").status_code == 404
+    shown = visitor.read(f"items/{item['id']}/").json()
+    assert (shown["text"], shown["open"]) == ("", False)
     assert visitor.call(f"items/{item['id']}/finish/").json()["next"]["text"] == "plain 2"
     assert visitor.do_all()["code"] == "CODE-completed"
     before = standing(admin, link)

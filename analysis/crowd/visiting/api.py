@@ -105,9 +105,7 @@ def next_item(request: Request, token: str, handle: str) -> Response:
 @workers_call("GET")
 def item(request: Request, token: str, handle: str, number: int) -> Response:
     worker = access_worker(request, token, handle)
-    if (found := journey.item_of(worker, number)).is_deleted:
-        raise Http404
-    return Response(items.show_item(found))
+    return Response(items.show_item(journey.item_of(worker, number)))
 
 
 @describe(
