@@ -31,12 +31,12 @@ def main():
     print(f"{found.requests:,} requests in {found.seconds:.0f} s")
 
     (caught, spammers), (wronged, careful) = found.stopped(*SPAMMERS), found.stopped("careful")
-    majority = max(found.majority_of_everyone, found.majority_in_good_standing)
     targets = {
         f"every document has exactly {OVERLAP}": set(found.coverage) == {OVERLAP},
         f"95% of spammers are stopped: {caught} of {spammers}": caught >= 0.95 * spammers,
         f"at most 5% of careful workers are: {wronged} of {careful}": wronged <= 0.05 * careful,
-        "the aggregate beats both majority votes": found.aggregate > majority,
+        "the aggregate beats everyone's majority": found.aggregate > found.majority_of_everyone,
+        "and that of those in good standing": found.aggregate > found.majority_in_good_standing,
     }
     for target, is_met in targets.items():
         print("met   " if is_met else "MISSED", target)

@@ -7,5 +7,5 @@ def test_a_small_crowd_covers_every_document_and_only_its_spammers_are_stopped(t
     assert found.coverage == {OVERLAP: 80}
     assert found.stopped(*SPAMMERS) == (3, 3)
     assert found.stopped("careful")[0] == 0
-    # On so few documents, chance outweighs the aggregate's lead. The benchmark measures that.
+    # On so few documents, chance outweighs any difference between them. The benchmark measures it.
     assert found.aggregate > max(found.majority_of_everyone, found.majority_in_good_standing) - 0.05
