@@ -17,6 +17,8 @@ from annotator.corpus.errors import InputError
 from annotator.jobs import JOB_QUEUES
 from annotator.jobs.worker import start_worker
 from spanwise.assets import collect
+from spanwise.processes import prepare_process
+from spanwise.sqlite.base import DatabaseWrapper
 
 MAX_WEB_PROCESSES = 4
 THREADS_PER_PROCESS = 8
@@ -62,8 +64,14 @@ def run_site(address: str, port: int, *, with_worker: bool) -> None:
     collect()
     connections.close_all()
     if with_worker:
-        start_worker(JOB_QUEUES)
+        _start_jobs(JOB_QUEUES)
     server.serve()
+
+
+def _start_jobs(queues: Iterable[str]) -> None:
+    prepare_process()
+    DatabaseWrapper.gives_way = True
+    start_worker(queues)
 
 
 def run_worker(queues: Iterable[str]) -> None:
@@ -72,6 +80,6 @@ def run_worker(queues: Iterable[str]) -> None:
         signal.signal(stopping, signal.default_int_handler)
     connections.close_all()
     with suppress(KeyboardInterrupt):
-        start_worker(queues)
+        _start_jobs(queues)
         while True:
             time.sleep(60)

@@ -33,6 +33,15 @@ _loopback = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = [*_loopback, _host]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
+# Only when asked for: it needs the proxy's header, and browsers remember it for a year.
+if env.bool("SPANWISE_TLS_ONLY", default=False):
+    if _url.scheme != "https":
+        raise ImproperlyConfigured("SPANWISE_TLS_ONLY needs an https:// address in SPANWISE_URL")
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _url.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Some addresses are secret links. With "no-referrer", forms would fail the check for CSRF.
 SECURE_REFERRER_POLICY = "strict-origin"
 # Browsers log an error for this header over plain HTTP.
@@ -96,7 +105,7 @@ STATIC_URL = "/static/"
 STATIC_SOURCE = _assets / "static"
 STATICFILES_DIRS = [STATIC_SOURCE]
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": {"BACKEND": "annotator.storage.disk.DiskStorage"},
     "staticfiles": {"BACKEND": "spanwise.assets.FingerprintedStorage"},
 }
 if DEBUG:
@@ -120,6 +129,11 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": JOB_QUEUES}}
+# How long a worker may be silent before its job goes to another.
+_lease = os.environ.get("SPANWISE_LEASE_SECONDS") or "30"
+if not _lease.isdecimal() or not 1 <= int(_lease) <= 3600:
+    raise ImproperlyConfigured("SPANWISE_LEASE_SECONDS must be a whole number from 1 to 3600")
+LEASE_SECONDS = int(_lease)
 
 SESSION_ENGINE = "annotator.recognising"
 AUTH_USER_MODEL = "annotator.User"

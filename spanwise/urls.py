@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
@@ -34,6 +35,10 @@ def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def handler500(request: HttpRequest) -> HttpResponse:
     if outage := outage_behind(sys.exception()):
+        # A client that is still sending its upload would see only a broken connection.
+        with suppress(OSError):
+            while request.read(2**16):
+                pass
         response = _outage_response(request, outage)
         response["Retry-After"] = RETRY_SECONDS
         return response

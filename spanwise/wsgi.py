@@ -7,7 +7,10 @@ from django.core.wsgi import get_wsgi_application
 from whitenoise import WhiteNoise
 
 from spanwise.assets import collect
+from spanwise.processes import end_with_parent, prepare_process
 
+end_with_parent()
+prepare_process()
 os.environ["DJANGO_SETTINGS_MODULE"] = "spanwise.settings"
 application: WSGIApplication = get_wsgi_application()
 if not settings.DEBUG:

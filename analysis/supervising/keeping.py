@@ -23,6 +23,7 @@ from annotator.corpus.document import text_hash
 from annotator.corpus.errors import InputError
 from annotator.documents.reading import project_authors, project_documents
 from annotator.models import Answer, Job, Project, StoredSet
+from annotator.outages import if_there_is_room
 
 # In annotation sets. A reader brings small figures up to date, unless the project has since grown
 # past the second size.
@@ -61,7 +62,8 @@ def current(
         # The figures are of a much smaller project, and would mislead.
         kept.summary = kept.people = kept.standings = kept.made_at = None
     if kept.due_at > kept.rested_at:
-        KeptOverview.objects.filter(pk=kept.pk).update(due_at=F("rested_at"))
+        with if_there_is_room():
+            KeptOverview.objects.filter(pk=kept.pk).update(due_at=F("rested_at"))
     return kept
 
 
@@ -116,19 +118,22 @@ def _bring_up_to_date(project: Project, kept: KeptOverview, *, standings: bool) 
         kept.size = _sets(project).count() + rest
         kept.summary, kept.people = map(msgspec.msgpack.encode, (summary, people))
         kept.state, kept.made_at = state, now
-        row.update(
-            **{x: getattr(kept, x) for x in ("summary", "people", "size", "state", "made_at")}
-        )
+        changed = ("summary", "people", "size", "state", "made_at")
+        with if_there_is_room():
+            row.update(**{name: getattr(kept, name) for name in changed})
     if standings and ((old := standings_of(kept)) is None or old.state != state):
         kept.standings = msgspec.msgpack.encode(measure_standings(project, state))
-        row.update(standings=kept.standings)
+        with if_there_is_room():
+            row.update(standings=kept.standings)
 
 
 def _kept(project: Project) -> KeptOverview:
     """Its people are read only if they are wanted."""
     now = timezone.now()
     rows = KeptOverview.objects.defer("people")
-    return rows.get_or_create(project=project, defaults={"due_at": now, "rested_at": now})[0]
+    with if_there_is_room():
+        return rows.get_or_create(project=project, defaults={"due_at": now, "rested_at": now})[0]
+    return KeptOverview(project=project, due_at=now, rested_at=now)
 
 
 def _asked_for() -> QuerySet[Job]:

@@ -5,17 +5,15 @@ Predictions can be, if nobody has been shown them, and so can gold that a method
 """
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import F
-
-from annotator.corpus.authors import METHOD, is_method
+from annotator.corpus.authors import is_method
 from annotator.corpus.document import AnnotationSet
-from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer, unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
 from annotator.documents.likeness import take_stored_ids
+from annotator.documents.replacing import Replacement
 from annotator.models import Answer, StoredSet
 
 # The columns of an Answer that does not belong to a set yet.
@@ -25,46 +23,6 @@ _OTHER_WORK = "left out, as its author has other work on the document"
 _SHOWN = "left out, as people have seen the model's older one: import it under a new name"
 _PREDICTED = "put in place of the model's older one"
 _AGGREGATED = "put in place of aggregated gold"
-
-
-@dataclass
-class Replacement:
-    """Changes to one set's stored answers, which wait until the job publishes."""
-
-    set_id: int
-    answers: list[NewAnswer] = field(default_factory=list)
-    dropped_layers: list[int] = field(default_factory=list)
-    # For gold, the set's revision when its answers were compared with the file's.
-    revision: int | None = None
-
-    def apply(self) -> None:
-        rows = Answer.with_staged.filter(set=self.set_id)
-        if self.revision is None:
-            self._check_unshown()
-        else:
-            self._hold_gold(self.revision)
-        for answer in self.answers:
-            rows.filter(layer=answer["layer"]).update(**answer)
-        if self.dropped_layers:
-            rows.filter(layer__in=self.dropped_layers).delete()
-
-    def _check_unshown(self) -> None:
-        model = StoredSet.with_staged.get(pk=self.set_id)
-        others = StoredSet.with_staged.filter(document=model.document_id)
-        if any(
-            model.author_id in (shown or ()) for shown in others.values_list("shown", flat=True)
-        ):
-            raise InputError("someone was shown the model's predictions in the meantime: try again")
-
-    def _hold_gold(self, revision: int) -> None:
-        unchanged = StoredSet.with_staged.filter(pk=self.set_id, revision=revision)
-        layers = [*(answer["layer"] for answer in self.answers), *self.dropped_layers]
-        # Finishing makes an answer a curator's without an edit.
-        aggregated = Answer.with_staged.filter(
-            set=self.set_id, layer__in=layers, decided_by__startswith=METHOD
-        )
-        if not unchanged.update(revision=F("revision") + 1) or aggregated.count() < len(layers):
-            raise InputError("someone changed gold that this would replace: try again")
 
 
 @dataclass
@@ -93,14 +51,15 @@ class Joining:
         # Relations go with the spans that they join.
         blocked = {one.name for one in differing if not replaced & {one.name, one.joins}}
         revision = None if self.is_model else self.row.revision
-        new, replacement = [], Replacement(self.row.pk, revision=revision)
+        new = []
+        replacement = Replacement(self.row.pk, self.row.document_id, self.row.author_id, revision)
         for layer, answer in zip(layers, answers, strict=True):
             # Relations cannot come in without the spans that they join.
             if layer.name in blocked or layer.joins in blocked:
                 self._note(layer, _SHOWN if self.is_model else _OTHER_WORK)
             elif layer in differing or self._confirms(layer, answer):
                 self._note(layer, _PREDICTED if self.is_model else _AGGREGATED)
-                replacement.answers.append(answer)
+                replacement.answers[self.stored[layer.id].pk] = answer
             elif layer.id in self.stored:
                 self._note(layer, "that was already there")
             else:
@@ -109,7 +68,7 @@ class Joining:
             if layer.joins in replaced and layer.id in self.stored and layer not in layers:
                 whose = "a model" if self.is_model else "an aggregation"
                 self._note(layer, f"of {whose} removed with the older spans that it joined")
-                replacement.dropped_layers.append(layer.id)
+                replacement.dropped.append(self.stored[layer.id].pk)
         return new, replacement
 
     def _gives_way(self, layer: Layer, answer: NewAnswer) -> bool:

@@ -18,7 +18,8 @@ from annotator.corpus.errors import InputError
 from annotator.corpus.packing import pack_answer
 from annotator.corpus.scheme import Scheme
 from annotator.documents.inserting import insert_rows
-from annotator.documents.joining import Joining, NewAnswer, Replacement
+from annotator.documents.joining import Joining, NewAnswer
+from annotator.documents.replacing import Replacement, replace_answers
 from annotator.documents.rows import comments_column, keep_tokens, to_row
 from annotator.formats.scratch import Shelf
 from annotator.formats.selection import state_of
@@ -95,8 +96,7 @@ class Staging:
             by = User.objects.filter(pk=self.run.job.params.get("by")).first()
             what = "; ".join(one.text for one in changes if not one.incidental)
             record(self.run.project, by, "scheme", f"{self.run.job.title}: {what}.")
-        for replacement in self._replacements:
-            replacement.apply()
+        replace_answers(self._replacements)
         for sets in _batches(StoredSet, self._finished_sets):
             sets.update(finished=True, skipped=False)
         for split, ids in self._splits.items():

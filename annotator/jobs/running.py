@@ -7,21 +7,24 @@ from datetime import timedelta
 from time import monotonic
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.text import capfirst
 from django_tasks import task
 
 from annotator.corpus.errors import InputError
 from annotator.jobs.statistics import refresh_statistics
 from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
+from annotator.outages import AWAY, LOCKED, NO_ROOM, outage_behind
 from annotator.transactions import hold_places, hold_project, share_project
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 MAX_ATTEMPTS = 3
 PROGRESS_SECONDS = 0.25
 
@@ -130,10 +133,13 @@ def run_job(job_id: int) -> None:
         return
     line = Job.objects.filter(project=job.project_id, queue=job.queue, background=job.background)
     line = line.filter(state__in=Job.ACTIVE).order_by("pk")
-    if line.first() == job and line.filter(pk=job_id, state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + LEASE
+    waiting = line.filter(pk=job_id, state=Job.State.QUEUED, attempt=job.attempt)
+    # Not read back: if this worker froze just then, it would find another's number.
+    job.state, job.attempt = Job.State.RUNNING, job.attempt + 1
+    if line.first() == job and waiting.update(
+        state=job.state, attempt=job.attempt, lease_until=timezone.now() + LEASE
     ):
-        _attempt(Run(Job.objects.select_related("project").get(pk=job_id)))
+        _attempt(Run(job))
     # Another worker may have found that it was not that one's turn yet.
     if (following := line.first()) and following.state == Job.State.QUEUED:
         _enqueue(following)
@@ -145,16 +151,20 @@ def _attempt(run: Run) -> None:
     try:
         # What an earlier attempt or a dead worker staged would hold the names that we need.
         _discard(abandoned | run.row())
-        import_string(run.job.function)(run, **run.job.params)
+        # Its temporary files go before a failure is recorded, which may need their room.
+        with run.resources:
+            import_string(run.job.function)(run, **run.job.params)
     except Interrupted:
         pass
     except Exception as error:
+        if outage_behind(error) in (AWAY, LOCKED):
+            # The job is not at fault. Its lease runs out, and it starts again.
+            raise
         message = _explain(error)
         with suppress(Interrupted):
             run.update(state=Job.State.FAILED, error=message)
     finally:
         Run.under_way.discard(run)
-        run.resources.close()
     _discard(abandoned)
 
 
@@ -194,6 +204,9 @@ def _enqueue(job: Job) -> None:
 
 
 def _explain(error: Exception) -> str:
+    if outage_behind(error) == NO_ROOM:
+        logger.error("A job failed", exc_info=error)
+        return f"{capfirst(NO_ROOM.cause)}. Try again once there is room."
     if isinstance(error, InputError):
         return str(error)
     logger.error("A job failed", exc_info=error)

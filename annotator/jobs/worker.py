@@ -4,15 +4,17 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import partial
 from threading import Thread
 
-from django.db import OperationalError, close_old_connections, connection
+from django.db import close_old_connections, connection
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from annotator.deleting.advancing import carry_on
+from annotator.jobs.frozen import end_frozen_statements
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
 from annotator.signals import housekeeping
@@ -21,7 +23,7 @@ from annotator.work.places import expire_members_claims
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
-REST_SECONDS = 5
+REST_SECONDS = min(LEASE.total_seconds() / 6, 5)
 KEEP_FILES = timedelta(days=7)
 # A task only calls for its job, which holds the outcome. One that still waits gets a new task.
 KEEP_TASKS = timedelta(hours=1)
@@ -34,19 +36,30 @@ def start_worker(queues: Iterable[str]) -> None:
             queue_names=[queue],
             excluded_queue_names=[],
             interval=POLL_SECONDS,
-            batch=False,
+            batch=True,
             backend_name="default",
             startup_delay=False,
             max_tasks=None,
             worker_id=get_random_string(32),
         )
-        Thread(target=_forever, args=[worker.run], daemon=True).start()
+        Thread(target=_forever, args=[partial(_take_tasks, worker)], daemon=True).start()
     # Apart, so that a long clean-up cannot let a lease run out.
     for chore in (renew_leases, keep_house, carry_on):
         Thread(target=_forever, args=[chore], daemon=True).start()
 
 
+def _take_tasks(worker: Worker) -> None:
+    # Left to itself, the worker would take SQLite's write lock each time that it looked.
+    while True:
+        close_old_connections()
+        if DBTaskResult.objects.ready().filter(queue_name__in=worker.queue_names).exists():
+            worker.run()
+        time.sleep(POLL_SECONDS)
+
+
 def renew_leases() -> None:
+    # Here, since the other chores may be waiting for what a frozen process holds.
+    end_frozen_statements()
     for run in list(Run.under_way):
         run.row().update(lease_until=timezone.now() + LEASE)
 
@@ -70,9 +83,6 @@ def _forever(step: Callable[[], None]) -> None:
         try:
             close_old_connections()
             step()
-        except OperationalError as error:
-            logger.error("The worker cannot use the database, and will try again: %s", error)
-            connection.close()
         except Exception:
             logger.exception("The worker hit an error, and will carry on")
             connection.close()

@@ -26,6 +26,8 @@ CODES = {
     422: "refused",
     429: "throttled",
     500: "server_error",
+    503: "unavailable",
+    507: "no_room",
 }
 
 

@@ -1,1 +1,1 @@
-"""What a site on PostgreSQL keeps there, and not in its data folder: files and its key."""
+"""Where files are kept: in the data folder or, with the site's key, in PostgreSQL."""

@@ -20,6 +20,7 @@ def backup(file: Path) -> None:
         from django.db import connection
         from django.db.migrations.executor import MigrationExecutor
 
+        from annotator.outages import NO_ROOM, outage_behind
         from spanwise.database import database_name
         from spanwise.keeping.backups import write_backup
         from spanwise.keeping.upgrading import refuse_newer
@@ -32,7 +33,12 @@ def backup(file: Path) -> None:
         if not file.resolve().parent.is_dir():
             raise InputError("there is no such folder", str(file.parent))
         refuse_newer(executor, name)
-        write_backup(file.resolve())
+        try:
+            write_backup(file.resolve())
+        except Exception as error:
+            if outage_behind(error) != NO_ROOM:
+                raise
+            raise InputError("there is no room for the backup on that disk", str(file)) from None
     click.echo(f"Backed the site up to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -16,6 +16,8 @@ EVERY_INTERFACE = ("0.0.0.0", "::")
 @contextmanager
 def django_site() -> Iterator[None]:
     """Set Django up. Trouble with the settings or the database becomes one line."""
+    import sqlite3
+
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.db import DatabaseError
@@ -28,7 +30,7 @@ def django_site() -> Iterator[None]:
         yield
     except ImproperlyConfigured as error:
         raise InputError(str(error)) from None
-    except DatabaseError as error:
+    except (DatabaseError, sqlite3.Error) as error:
         name = database_name(django.conf.settings.DATABASES["default"])
         raise InputError(str(error).partition("\n")[0], name) from None
 
@@ -36,9 +38,13 @@ def django_site() -> Iterator[None]:
 def open_site() -> None:
     """Set Django up, and bring the database up to date."""
     with django_site():
+        from django.conf import settings
+
+        from spanwise.datafolder import check_writable
         from spanwise.keeping.upgrading import upgrade
         from spanwise.starting import one_at_a_time, share_secret_key
 
+        check_writable(settings.DATA_FOLDER)
         with one_at_a_time():
             backup = upgrade()
             share_secret_key()

@@ -1,8 +1,10 @@
 """A writer that finds SQLite locked sleeps for ever longer, and may be overtaken again and again.
 
 So a process's threads queue for a lock of their own first, which wakes the next one at once.
+And a process that runs jobs leaves a gap after each transaction, for other processes to wake in.
 """
 
+import time
 from threading import Lock
 from typing import Any
 
@@ -10,10 +12,15 @@ from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 _turns: dict[str, Lock] = {}
+# A waiting writer sleeps about as long as it has waited, and no longer than this at first.
+_LONGEST_GAP = 0.05
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    gives_way = False
+    _gap_ends = 0.0
     _turn: "Lock | None" = None
+    _began = 0.0
 
     def _start_transaction_under_autocommit(self) -> None:
         turn = _turns.setdefault(str(self.settings_dict["NAME"]), Lock())
@@ -21,8 +28,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             raise OperationalError("database is locked")
         self._turn = turn
         try:
+            if self.gives_way:
+                time.sleep(max(self._gap_ends - time.monotonic(), 0))
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         finally:
+            self._began = time.monotonic()
             self._pass_turn()
 
     def _set_autocommit(self, autocommit: bool) -> Any:
@@ -41,4 +51,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _pass_turn(self, *, is_closed: bool = False) -> None:
         if self._turn and (is_closed or not self.connection.in_transaction):
             turn, self._turn = self._turn, None
+            if self.gives_way:
+                now = time.monotonic()
+                DatabaseWrapper._gap_ends = now + min(now - self._began, _LONGEST_GAP)
             turn.release()
