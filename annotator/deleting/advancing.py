@@ -31,10 +31,12 @@ def job_in_the_way(project: Project) -> Job | None:
 
 def advance(deletion: Deletion, seconds: float) -> bool:
     """Take steps for so long. True if there are more that could be taken at once."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
+    deadline = began + seconds
     while _step(deletion):
-        time.sleep(PAUSE_SECONDS)
-        if time.monotonic() > deadline:
+        # Others' saves get at least half of the time, however slow the machine is.
+        time.sleep(max(time.monotonic() - began, PAUSE_SECONDS))
+        if (began := time.monotonic()) > deadline:
             return True
     return False
 

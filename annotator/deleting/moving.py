@@ -43,9 +43,8 @@ def put_away(deletion: Deletion) -> bool:
     for author in Author.with_staged.filter(pk__in=sets.values("author")).exclude(
         pk__in=own.values("original")
     ):
-        stand_in = Author.with_staged.create(
-            project_id=deletion.bin_id, kind=author.kind, name=str(author.pk)
-        )
+        stand_in = Author(project_id=deletion.bin_id, kind=author.kind, name=str(author.pk))
+        stand_in.save()
         StandIn.objects.create(author=stand_in, original=author)
     _hand_over(ids, own.filter(original=OuterRef("author")).values("author"))
     _documents(ids).update(project=deletion.bin_id)

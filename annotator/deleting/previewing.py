@@ -57,7 +57,7 @@ class ProjectTouched(TypedDict):
 class ChoiceForm(FilterForm):
     """The document list's filters."""
 
-    cursor = None
+    cursor = None  # type: ignore[assignment]
     document = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
     def read(self, fields: dict[str, Any]) -> Any:

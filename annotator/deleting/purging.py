@@ -37,8 +37,8 @@ def purge_documents(deletion: Deletion) -> bool:
     documents = StoredDocument.with_staged.filter(project=deletion.bin_id)
     left = documents.filter(pk__gt=deletion.last_purged).order_by("pk")
     if not (ids := list(left.values_list("pk", flat=True)[:DOCUMENTS_AT_ONCE])):
-        if not documents.exists():
-            Project.objects.filter(pk=deletion.bin_id).delete()
+        if deletion.bin and not documents.exists():
+            deletion.bin.delete()
         return False
     workers = StandIn.objects.filter(author__project=deletion.bin_id, original__is_worker=True)
     sets = StoredSet.with_staged.filter(document__in=ids)

@@ -15,7 +15,6 @@ from tests.web.walking import World, ok
 def unhurried(monkeypatch):
     """A request sees a deletion through, however busy the machine is."""
     monkeypatch.setattr(actions, "REQUEST_SECONDS", 60)
-    monkeypatch.setattr(advancing, "PAUSE_SECONDS", 0)
 
 
 @pytest.fixture

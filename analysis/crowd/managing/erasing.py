@@ -92,8 +92,8 @@ def _not_erased(whose: Link | Worker) -> QuerySet[Worker]:
     words = LoggedEdit.objects.filter(edit__text__isnull=False, edit__op="comment")
     words = words.exclude(edit__text=ERASED)
     stand_ins = StandIn.objects.filter(original=OuterRef(OuterRef("pk"))).values("author")
-    has_words = Exists(words.filter(set__author=OuterRef("pk")))
-    has_words |= Exists(words.filter(set__author__in=stand_ins))
+    own, deleted = words.filter(set__author=OuterRef("pk")), words.filter(set__author__in=stand_ins)
+    has_words = Exists(own) | Exists(deleted)
     return workers.filter(Q(given_id__isnull=False) | has_words)
 
 
