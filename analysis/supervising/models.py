@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotator.models import Project, StoredSet
+from annotator.models import Author, Project, StoredSet
 
 
 class KeptOverview(models.Model):
@@ -18,7 +18,7 @@ class KeptOverview(models.Model):
     made_at = models.DateTimeField(null=True)
     # How much work it was to make, in annotation sets.
     size = models.PositiveIntegerField(default=0)
-    # MessagePack, of supervising.shapes. A release that changes those must empty this table.
+    # The release that wrote it, then MessagePack of supervising.shapes.
     standings = models.BinaryField(null=True)
     summary = models.BinaryField(null=True)
     people = models.BinaryField(null=True)
@@ -39,3 +39,16 @@ class DoneComment(models.Model):
 
     def __str__(self) -> str:
         return f"a comment of {self.set}"
+
+
+class DismissedFlag(models.Model):
+    """A flag on a person that a curator has looked into."""
+
+    author = models.ForeignKey(Author, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=10)
+    layer = models.PositiveIntegerField(null=True)
+    # How many documents they had finished.
+    finished = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"a flag on {self.author}"
