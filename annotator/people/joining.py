@@ -22,7 +22,6 @@ from annotator.transactions import hold_site
 @transaction.atomic
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     hold_site()
-    hold_site()
     expected = actions.setup_token()
     if expected is None or not constant_time_compare(token, expected):
         raise Http404

@@ -16,7 +16,7 @@ from annotator.documents.rows import comments_column, document_for
 from annotator.models import Answer, Author, StoredDocument, StoredSet
 from annotator.prepared import write_row
 from annotator.rest import Unfinished
-from annotator.signals import set_finished, work_arrived
+from annotator.signals import places_changed, set_finished, work_arrived
 from annotator.transactions import hold_places
 from annotator.work import sending_back
 from annotator.work.gold import decider, reinstate
@@ -87,6 +87,10 @@ def finish(
             write_row(stored, "finished", "comments", "shown", "finished_at", *TIMES)
             if is_first and author.kind == "person":
                 set_finished.send(None, stored=stored, row=row, author=author)
+            elif author.kind == "person":
+                # Others may have finished while this was reopened.
+                document_again = StoredDocument.objects.filter(pk=row.pk)
+                places_changed.send(None, project=author.project, documents=document_again)
 
 
 def _named(names: Collection[str], author: Author, answers: dict[int, Answer]) -> list[Layer]:

@@ -139,7 +139,7 @@ def discard(claims: QuerySet[StoredSet]) -> int:
 
 def let_go(person: Author) -> None:
     """Free what someone who is leaving has not finished, so that their return cannot over-serve."""
-    unfinished = StoredSet.objects.filter(author=person, finished=False, finished_at=None)
+    unfinished = StoredSet.objects.filter(author=person, finished=False)
     assigned = unfinished.filter(assigned=True)
     discard(assigned)
     assigned.update(assigned=False)

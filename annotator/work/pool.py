@@ -5,14 +5,13 @@ each time: it says that nothing before some position was for them, so only what 
 needs another look. It is a cache, and losing it costs one pass.
 """
 
-import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.lookups import Exact
 
-from annotator.models import Author, Job, StoredDocument, StoredSet
+from annotator.models import Author, Job, Project, StoredDocument, StoredSet, UnixTime
 from annotator.prepared import Prepared
 from annotator.sharing.models import Round
 
@@ -20,7 +19,7 @@ from annotator.sharing.models import Round
 MOST_COUNTED = 1000
 # Passing over fewer documents costs less than keeping a bookmark.
 BOOKMARK_FROM = 300
-# A document is stamped before its transaction commits, and servers' clocks differ.
+# A document is stamped before its transaction commits.
 MARGIN_SECONDS = 10
 # Should that margin ever be too short, the document is missed for no longer than this.
 BOOKMARK_SECONDS = 3600
@@ -95,7 +94,15 @@ def _some_sets(author_id: int) -> QuerySet[StoredSet]:
 @Prepared
 def _ended_jobs(project_id: int) -> QuerySet[Job]:
     jobs = Job.objects.filter(project=project_id, background=False)
-    return jobs.exclude(state__in=Job.ACTIVE).only("pk")
+    # Until a failed import is cleared, its sets hide their documents from their authors.
+    uncleared = Exists(StoredSet.with_staged.filter(job=OuterRef("pk")))
+    return jobs.filter(Q(state=Job.State.DONE) | Q(~uncleared, state__in=Job.ABANDONED)).only("pk")
+
+
+@Prepared
+def _clock(project_id: int) -> QuerySet[Any]:
+    """The database's, which stamps the documents. This machine's may be ahead of it."""
+    return Project.objects.filter(pk=project_id).only("pk").annotate(now=UnixTime())
 
 
 @Prepared
@@ -113,13 +120,11 @@ class Pool:
     def __init__(self, person: Author) -> None:
         self._person, self._overlap = person, person.project.overlap
         self._who = person.project_id, person.pk, int(person.is_worker)
-        self._now = int(time.time())
         self._is_marked = bool(person.bookmark) or _some_sets.count(person.pk) >= BOOKMARK_FROM
-        # An import's documents arrive without moving.
-        self._terms = [
-            self._overlap,
-            _ended_jobs.count(person.project_id) if self._is_marked else 0,
-        ]
+        if self._is_marked:
+            self._now: int = _clock(person.project_id)[0].now
+            # An import's documents arrive without moving.
+            self._terms = [self._overlap, _ended_jobs.count(person.project_id)]
 
     def first(self) -> StoredDocument | None:
         mark = self._bookmark()
@@ -142,9 +147,11 @@ class Pool:
         return count
 
     def _bookmark(self) -> Bookmark | None:
-        mark = self._person.bookmark and Bookmark(*self._person.bookmark)
-        holds = mark and mark.terms == self._terms and self._now < mark.made_at + BOOKMARK_SECONDS
-        return mark if holds else None
+        if not self._person.bookmark:
+            return None
+        mark = Bookmark(*self._person.bookmark)
+        is_recent = mark.checked_at <= self._now < mark.made_at + BOOKMARK_SECONDS
+        return mark if is_recent and mark.terms == self._terms else None
 
     def _stretches(self, mark: Bookmark | None) -> Iterator[tuple[_Stretch, tuple[int, ...]]]:
         """What is left of the queue from the bookmark on, or from what has moved before it."""

@@ -1,5 +1,6 @@
 """Whatever happens, in whatever order, the counts and the queue agree with the rows."""
 
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -13,7 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from annotator.corpus.edits import Edit
 from annotator.corpus.errors import InputError
-from annotator.models import Author, Project, StoredDocument, StoredSet
+from annotator.jobs.running import discard_abandoned
+from annotator.models import Author, Job, Project, StoredDocument, StoredSet
 from annotator.people.actions import set_role
 from annotator.rest import Conflict
 from annotator.sharing import assigning
@@ -144,3 +146,38 @@ def test_an_import_reaches_someone_who_had_done_all_there_was(project, admin, an
     assert person("ana").bookmark
     admin.imports(project, [{"name": "d4", "text": "New."}])
     assert ana.next(project)["name"] == "d4"
+
+
+def at_the_end(project, someone, monkeypatch):
+    monkeypatch.setattr(pool, "BOOKMARK_FROM", 1)
+    while someone.next(project):
+        someone.label(project)
+
+
+def test_a_bookmark_goes_by_the_database_s_clock(project, admin, ana, ben, cleo, monkeypatch):
+    first = ben.next(project)["id"]
+    cleo.next(project)
+    ahead = time.time() + 600
+    monkeypatch.setattr(time, "time", lambda: ahead)
+    at_the_end(project, ana, monkeypatch)
+    ben.call(f"documents/{first}/give-back/")
+    assert ana.next(project)["id"] == first
+
+
+def test_a_failed_import_hides_no_document_once_it_is_cleared(project, ana, monkeypatch):
+    job = Job.objects.create(project_id=project, state=Job.State.FAILED)
+    StoredSet.objects.create(document=nth_document(0), author=person("ana"), job=job)
+    at_the_end(project, ana, monkeypatch)
+    StoredDocument.objects.update(moved_at=0)
+    discard_abandoned()
+    assert ana.next(project)["name"] == "d1"
+
+
+def test_reopened_work_does_not_over_serve_when_its_author_returns(project, ana, ben, cleo):
+    first = ana.label(project)
+    # As a correction does that breaks a constraint.
+    StoredSet.objects.update(finished=False)
+    set_role(person("ana"), "", None)
+    assert ben.label(project) == cleo.label(project) == first
+    set_role(person("ana"), "annotator", None)
+    assert nth_document(0).claims == 2

@@ -58,6 +58,16 @@ def test_people_who_agree_get_no_third_whatever_their_notes_say(project, ana, be
     assert cleo.next(project) is None
 
 
+def test_work_that_was_reopened_is_judged_when_it_is_finished_again(project, ana, ben):
+    document = ana.label(project, mood("good"))
+    # As a correction does that breaks a constraint.
+    StoredSet.objects.update(finished=False)
+    ben.label(project, mood("bad"))
+    assert state() == (False, [])
+    ana.call(f"documents/{document}/finish/")
+    assert state() == (True, [])
+
+
 def test_one_more_is_asked_and_is_not_told_why(admin, project, disputed, cleo):
     assert admin.read(f"projects/{project}/progress/")["needed"] == 3
     assert "tiebreak" not in json.dumps(cleo.next(project))
