@@ -25,6 +25,7 @@ class AnalysisConfig(AppConfig):
             documents_purged,
             housekeeping,
             places_changed,
+            refreshing,
             set_finished,
             work_arrived,
         )
@@ -36,7 +37,7 @@ class AnalysisConfig(AppConfig):
         set_finished.connect(score_item)
         set_finished.connect(tiebreaks.judge_finished)
         places_changed.connect(tiebreaks.judge_again)
-        housekeeping.connect(refresh_due)
+        refreshing.connect(refresh_due)
         documents_moved.connect(forget)
         documents_purged.connect(drop_purged)
         rules_wanted.connect(labels_of_rules)

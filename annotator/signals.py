@@ -16,3 +16,5 @@ documents_moved = Signal()
 documents_purged = Signal()
 # Sent by the worker every few seconds.
 housekeeping = Signal()
+# As often, in a thread of its own, for stored figures that may take long to work out.
+refreshing = Signal()

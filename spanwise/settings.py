@@ -16,6 +16,7 @@ from spanwise.datafolder import data_folder, secret_key
 
 env = environ.Env()
 
+VERSION = __version__
 DATA_FOLDER = data_folder()
 # On PostgreSQL, starting.share_secret_key puts the one that all machines use in its place.
 SECRET_KEY = os.environ.get("SPANWISE_SECRET_KEY") or secret_key(DATA_FOLDER)

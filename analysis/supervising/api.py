@@ -55,6 +55,7 @@ class PersonFigures(Struct):
     agreement: dict[str, LayerAgreement]
     reliance: Measured
     flags: list[PersonFlag]
+    dismissed: list[PersonFlag]
 
 
 class TrendPeriod(Struct):
@@ -74,6 +75,10 @@ class PersonTrend(PersonFigures):
 
 class Exclusion(Struct):
     excluded: bool
+
+
+class Dismissal(Struct):
+    dismissed: bool
 
 
 class Dealt(Struct):
@@ -108,7 +113,7 @@ def people_figures(request: Request, project_id: int) -> Response:
     project, kept, summary = _figures(request, project_id)
     asked, excluded = parsed(query(request), PeopleQuery), people.excluded_ids(project)
     layer = people.layer_asked(project, summary, asked.layer)
-    rows = people.arranged(keeping.people_of(kept), asked, layer, excluded)
+    rows = people.arranged(people.everyone(project, kept), asked, layer, excluded)
 
     def show(page: list[Person]) -> list[PersonFigures]:
         return [PersonFigures(**_fields(x, project, summary, x.id in excluded)) for x in page]
@@ -117,10 +122,20 @@ def people_figures(request: Request, project_id: int) -> Response:
 
 
 @describe("GET", "Get one person's figures, with their trend.", reply=PersonTrend)
-@api_view(["GET"])
+@describe(
+    "PATCH",
+    "Dismiss a person's flags, or raise them again. A dismissed flag returns if it still holds "
+    "when they have finished twice as many documents.",
+    body=Dismissal,
+    reply=PersonTrend,
+    example={"dismissed": True},
+)
+@api_view(["GET", "PATCH"])
 def person_figures(request: Request, project_id: int, author_id: int) -> Response:
     project, kept, summary = _figures(request, project_id)
     author, layers = people.person_with_id(project, author_id), project.scheme.by_id
+    if request.method == "PATCH":
+        people.dismiss_flags(author, kept, parsed(body(request), Dismissal).dismissed)
     person = people.figures_of(author, kept)
     trend = [
         TrendPeriod(
@@ -209,6 +224,10 @@ def _figures(request: Request, project_id: int) -> tuple[Project, KeptOverview, 
 
 def _fields(person: Person, project: Project, summary: Summary, excluded: bool) -> dict[str, Any]:
     names = {one.id: one.name for one in project.scheme.layers}
+    flags, dismissed = (
+        [PersonFlag(one.kind, one.evidence, names.get(one.layer or 0)) for one in some]
+        for some in (person.flags, person.dismissed)
+    )
     return {
         "id": person.id,
         "author": person.name,
@@ -222,5 +241,6 @@ def _fields(person: Person, project: Project, summary: Summary, excluded: bool) 
             if pk in names and pk in summary.measures
         },
         "reliance": person.reliance,
-        "flags": [PersonFlag(x.kind, x.evidence, names.get(x.layer or 0)) for x in person.flags],
+        "flags": flags,
+        "dismissed": dismissed,
     }

@@ -7,13 +7,15 @@ they are still true: a small project's reader checks it, and the worker checks e
 from contextlib import suppress
 from datetime import timedelta
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+from django.conf import settings
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
 from analysis.models import Shortlist, Target
+from analysis.supervising.dismissing import dismissals
 from analysis.supervising.measuring import measure
 from analysis.supervising.models import DoneComment, KeptOverview
 from analysis.supervising.shapes import Person, Standings, Summary
@@ -24,6 +26,7 @@ from annotator.corpus.errors import InputError
 from annotator.documents.reading import project_authors, project_documents
 from annotator.models import Answer, Job, Project, StoredSet
 from annotator.outages import if_there_is_room
+from annotator.work.places import UNOPENED
 
 # In annotation sets. A reader brings small figures up to date, unless the project has since grown
 # past the second size.
@@ -34,20 +37,35 @@ _DOCUMENTS_PER_SET, _MARKS_PER_SET = 10, 100
 _WATCHED = 10, timedelta(seconds=5)
 _UNWATCHED = 100, timedelta(minutes=1)
 _LONGEST_REST, _LEASE = timedelta(minutes=15), timedelta(minutes=2)
-# The worker has other chores.
+# Then it asks again which are due, so that a new project need not wait for all the others.
 _SECONDS_AT_ONCE = 2
+STAMP = f"{settings.VERSION}\n".encode()
+
+Shape = TypeVar("Shape")
 
 
 def summary_of(kept: KeptOverview) -> Summary | None:
-    return msgspec.msgpack.decode(kept.summary, type=Summary) if kept.summary else None
+    return _unpacked(kept.summary, Summary)
 
 
 def standings_of(kept: KeptOverview) -> Standings | None:
-    return msgspec.msgpack.decode(kept.standings, type=Standings) if kept.standings else None
+    return _unpacked(kept.standings, Standings)
 
 
 def people_of(kept: KeptOverview) -> list[Person]:
-    return msgspec.msgpack.decode(kept.people, type=list[Person]) if kept.people else []
+    return _unpacked(kept.people, list[Person]) or []
+
+
+def _packed(figures: object) -> bytes:
+    return STAMP + msgspec.msgpack.encode(figures)
+
+
+def _unpacked(stored: bytes | memoryview | None, shape: type[Shape]) -> Shape | None:
+    """What another release stored is as good as missing, and is made again."""
+    if stored and stored[: len(STAMP)] == STAMP:
+        with suppress(msgspec.DecodeError):
+            return msgspec.msgpack.decode(stored[len(STAMP) :], type=shape)
+    return None
 
 
 def current(
@@ -112,17 +130,17 @@ def _bring_up_to_date(project: Project, kept: KeptOverview, *, standings: bool) 
     now, state = timezone.now(), _state(project)
     # Figures that were begun later stand.
     row = KeptOverview.objects.filter(pk=project.pk).exclude(made_at__gt=now)
-    if kept.state != state:
+    if kept.state != state or summary_of(kept) is None:
         summary, people, annotations = measure(project)
         rest = summary.progress.documents // _DOCUMENTS_PER_SET + annotations // _MARKS_PER_SET
         kept.size = _sets(project).count() + rest
-        kept.summary, kept.people = map(msgspec.msgpack.encode, (summary, people))
+        kept.summary, kept.people = _packed(summary), _packed(people)
         kept.state, kept.made_at = state, now
         changed = ("summary", "people", "size", "state", "made_at")
         with if_there_is_room():
             row.update(**{name: getattr(kept, name) for name in changed})
     if standings and ((old := standings_of(kept)) is None or old.state != state):
-        kept.standings = msgspec.msgpack.encode(measure_standings(project, state))
+        kept.standings = _packed(measure_standings(project, state))
         with if_there_is_room():
             row.update(standings=kept.standings)
 
@@ -153,13 +171,16 @@ def _state(project: Project) -> str:
 
     sets, people = _sets(project), project_authors(project).filter(kind="person")
     answers = Answer.with_staged.filter(set__in=sets, finished=True)
+    states = Q(finished=True), Q(skipped=True), Q(expired=True), UNOPENED
     parts = (
         (project.scheme_version, project.overlap, project.pool),
-        where(people, Q(excluded=True), Q(role=""), Q(role="annotator")),
+        where(people, Q(role=""), Q(role="annotator")),
+        sorted(people.filter(excluded=True).values_list("pk", flat=True)),
         where(project_documents(project), Q(doubled=True), Q(disputed=True), Q(purpose="")),
-        where(sets, Q(finished=True), Q(skipped=True), Q(expired=True), edits=Sum("revision")),
+        where(sets, *states, edits=Sum("revision")),
         where(answers, Q(decided_by__startswith=METHOD)),
         where(DoneComment.objects.filter(set__author__project=project)),
+        where(dismissals(project)),
         where(_asked_for().filter(project=project)),
         list(
             Target.objects.filter(project=project).order_by("layer").values_list("layer", "value")

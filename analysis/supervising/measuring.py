@@ -18,6 +18,7 @@ from analysis.dashboard.filters import Filters, Selection
 from analysis.loading import load_answers
 from analysis.measures.counting import Ints, Numbers
 from analysis.supervising import flags, inbox
+from analysis.supervising.dismissing import with_dismissals
 from analysis.supervising.forecast import clock, throughput
 from analysis.supervising.likeness import agreement_with_rest, answer_codes, likeness
 from analysis.supervising.reliance import Taken, taken_in
@@ -101,7 +102,7 @@ class _Measuring:
             pace=pace,
             undated=self._sets.filter(finished_at=None).count(),
             measures=self._measures,
-            flagged=sum(bool(one.flags) for one in people),
+            flagged=sum(bool(one.flags) for one in with_dismissals(self._project, people)),
             open_comments=inbox.open_count(self._project),
         )
         return Overview(summary, people, self._annotations)

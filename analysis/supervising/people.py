@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from analysis.accuracy import score_sets, trusted_gold
 from analysis.crowd import standing
 from analysis.crowd.models import Worker
-from analysis.supervising import keeping
+from analysis.supervising import dismissing, keeping
 from analysis.supervising.inbox import work_url
 from analysis.supervising.measuring import finished_sets, layers_in_use, towards_progress
 from analysis.supervising.models import KeptOverview
@@ -70,8 +70,12 @@ def person_with_id(project: Project, author_id: int) -> Author:
     return get_object_or_404(project_authors(project), pk=author_id, kind="person")
 
 
+def everyone(project: Project, kept: KeptOverview) -> list[Person]:
+    return dismissing.with_dismissals(project, keeping.people_of(kept))
+
+
 def figures_of(author: Author, kept: KeptOverview) -> Person:
-    found = (one for one in keeping.people_of(kept) if one.id == author.pk)
+    found = (one for one in everyone(author.project, kept) if one.id == author.pk)
     return next(found, Person(author.pk, str(author)))
 
 
@@ -158,6 +162,11 @@ def work_rows(member: Author, set_ids: Sequence[int], asked: WorkQuery) -> list[
         )
         for one in (found[pk] for pk in set_ids if pk in found)
     ]
+
+
+def dismiss_flags(author: Author, kept: KeptOverview, dismissed: bool) -> None:
+    dismissing.set_dismissed(author, figures_of(author, kept), dismissed)
+    keeping.hurry(author.project)
 
 
 @transaction.atomic

@@ -46,6 +46,7 @@ class Person(Struct, array_like=True, gc=False):
     agreement: dict[int, Measured] = {}
     reliance: Measured = Measured()
     flags: list[Flag] = []
+    dismissed: list[Flag] = []
     # A packed list of Period, which only their own page reads.
     trend: bytes = msgpack.encode([])
 

@@ -6,6 +6,7 @@ project_pages = [
     path("overview/", views.overview, name="overview"),
     path("overview/people/<id:author_id>/", views.person_page, name="person"),
     path("overview/people/<id:author_id>/exclude/", views.exclude, name="exclude"),
+    path("overview/people/<id:author_id>/flags/", views.dismiss_flags, name="dismiss-flags"),
     path("overview/work/", views.work_list, name="finished-work"),
     path("comments/", views.inbox_page, name="comments"),
     path("comments/done/", views.mark_done, name="comments-done"),

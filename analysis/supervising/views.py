@@ -15,15 +15,17 @@ from msgspec import Struct, structs
 from analysis.supervising import inbox, keeping, people
 from analysis.supervising.attention import attention
 from analysis.supervising.charts import Chart, chart
+from analysis.supervising.dismissing import dismissals
 from analysis.supervising.forecast import every_day, forecast
 from analysis.supervising.people import PeopleQuery, WorkQuery
 from analysis.supervising.shapes import Measured, Period, trend_of
 from annotator.access import access_project
+from annotator.corpus.document import text_hash
 from annotator.corpus.errors import InputError
 from annotator.corpus.scheme import Layer
 from annotator.models import Author, Role
 from annotator.pages import page_of, project_page
-from annotator.rest import parsed
+from annotator.rest import Conflict, parsed
 from annotator.work.sending_back import still_out
 
 ROWS_PER_PAGE = 25
@@ -63,15 +65,17 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.CURATOR)
     project, now = member.project, timezone.now()
     kept, excluded = keeping.current(project), people.excluded_ids(project)
-    # The forecast moves with the clock too.
-    version = f"{kept.state}-{sum(excluded)}-{now:%d%H}{now.minute // 10}"
+    # Decisions show before a large project's figures follow. The forecast moves with the clock.
+    decided = sorted(excluded), sorted(dismissals(project).values_list("pk", flat=True))
+    summary = keeping.summary_of(kept)
+    version = text_hash(f"{kept.state} {not summary} {decided} {now:%d%H}{now.minute // 10}")
     is_part = "HX-Request" in request.headers
     if is_part and request.headers.get("Spanwise-Seen") == version:
         return HttpResponse(status=204)
-    asked, summary = _asked(request, PeopleQuery), keeping.summary_of(kept)
+    asked = _asked(request, PeopleQuery)
     layers = people.compared_layers(project, summary)
     layer = next((one for one in layers if one.name == asked.layer), layers[0] if layers else None)
-    everyone = keeping.people_of(kept)
+    everyone = people.everyone(project, kept)
     page = page_of(request, people.arranged(everyone, asked, layer, excluded), ROWS_PER_PAGE)
     outlook = forecast(summary, now) if summary else None
     is_soon = outlook and outlook.finish and (outlook.finish - now).days < 2
@@ -84,6 +88,7 @@ def overview(request: HttpRequest, project_id: int) -> HttpResponse:
         kept=kept,
         is_kept=kept.size > keeping.SMALL,
         summary=summary,
+        flagged=sum(bool(one.flags) and one.id not in excluded for one in everyone),
         has_extra=summary
         and summary.progress.needed > summary.progress.documents * project.overlap,
         forecast=outlook,
@@ -136,12 +141,30 @@ def work_list(request: HttpRequest, project_id: int) -> HttpResponse:
 def exclude(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
     member = access_project(request, project_id, Role.MANAGER)
     person = people.person_with_id(member.project, author_id)
-    people.exclude(member, person, excluded := "exclude" in request.POST)
+    excluded = "exclude" in request.POST
     done = "is excluded. Their work is kept" if excluded else "is reinstated. Their work counts"
-    messages.success(request, f"{person} {done}.")
+    try:
+        people.exclude(member, person, excluded)
+        messages.success(request, f"{person} {done}.")
+    except Conflict as refusal:
+        messages.error(request, str(refusal))
+    return _back_from(request, person)
+
+
+@require_POST
+def dismiss_flags(request: HttpRequest, project_id: int, author_id: int) -> HttpResponse:
+    project = access_project(request, project_id, Role.CURATOR).project
+    person = people.person_with_id(project, author_id)
+    people.dismiss_flags(person, keeping.current(project), dismissed := "dismiss" in request.POST)
+    done = "dismissed. Their page still lists them" if dismissed else "raised again"
+    messages.success(request, f"The flags on {person} are {done}.")
+    return _back_from(request, person)
+
+
+def _back_from(request: HttpRequest, person: Author) -> HttpResponse:
     if "overview" in request.POST:
-        return _back(request, "overview", project_id, fragment="people")
-    return redirect("person", project_id, author_id)
+        return _back(request, "overview", person.project_id, fragment="people")
+    return redirect("person", person.project_id, person.pk)
 
 
 @require_safe

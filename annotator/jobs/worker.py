@@ -17,7 +17,7 @@ from annotator.deleting.advancing import carry_on
 from annotator.jobs.frozen import end_frozen_statements
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
 from annotator.models import Job
-from annotator.signals import housekeeping
+from annotator.signals import housekeeping, refreshing
 from annotator.work.places import expire_members_claims
 
 logger = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ def start_worker(queues: Iterable[str]) -> None:
             worker_id=get_random_string(32),
         )
         Thread(target=_forever, args=[partial(_take_tasks, worker)], daemon=True).start()
-    # Apart, so that a long clean-up cannot let a lease run out.
-    for chore in (renew_leases, keep_house, carry_on):
+    # Apart, so that a long clean-up cannot let a lease run out, nor slow figures keep a claim.
+    for chore in (renew_leases, keep_house, carry_on, partial(refreshing.send, None)):
         Thread(target=_forever, args=[chore], daemon=True).start()
 
 

@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import timezone
 
 from analysis.models import Shortlist, Target, Unlearned
-from analysis.supervising.models import DoneComment
+from analysis.supervising.models import DismissedFlag, DoneComment
 from annotator.deleting import advancing, purging
 from annotator.jobs.worker import keep_house
 from annotator.models import Deletion, Job, Project, Renaming, Round, StoredSet
@@ -21,7 +21,7 @@ from tests.web.walking import COLLEAGUE, ok
 OF_A_PROJECT = """Project PastScheme Guidelines Job Author StoredDocument StoredSet Answer Sighting
     SendBack LoggedEdit Relabelling AuditEvent Invitation Round FileChunk Deletion StandIn Renaming
     StoredRule ModelVersion Unlearned Shortlist Target StoredEvaluation KeptOverview DoneComment
-    Link Worker Item""".split()
+    DismissedFlag Link Worker Item""".split()
 # Tasks hold only a job's id, and doorways a hash. Both go within the hour.
 OF_THE_SITE = """User User_groups User_user_permissions Group Group_permissions Permission
     ContentType Session AuthToken TokenName SiteKey DBTaskResult Doorway AccessAttempt AccessLog
@@ -114,6 +114,7 @@ def test_nothing_of_a_purged_project_is_left_in_any_table(world, monkeypatch):
     Target.objects.create(project_id=project, layer=2, value=0.7)
     Shortlist.objects.create(project_id=project, layer=0, documents={})
     DoneComment.objects.create(set=StoredSet.objects.first(), digest="0")
+    DismissedFlag.objects.create(author=StoredSet.objects.first().author, kind="fast", finished=1)
     filled = every_row()
     assert filled.keys() == {*OF_A_PROJECT, *OF_THE_SITE}
     assert [name for name in OF_A_PROJECT if not filled[name]] in ([], ["FileChunk"])

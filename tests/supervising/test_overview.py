@@ -9,7 +9,10 @@ from django.utils import timezone
 from analysis.crowd.models import Link, Worker
 from analysis.supervising import keeping
 from analysis.supervising.models import KeptOverview
+from annotator.jobs.worker import keep_house
 from annotator.models import Author, Job, Project, Sighting, StoredSet
+from annotator.signals import refreshing
+from annotator.work.places import set_excluded
 from tests.web.conftest import marked, span
 
 LABELS = [{"name": "mood", "kind": "document", "labels": ["glad", "sad"]}]
@@ -238,3 +241,82 @@ def test_a_document_that_every_member_has_had_is_stranded(admin):
     assert not reasons(admin)
     admin.label(project, {"op": "label", "layer": "mood", "labels": ["sad"]})
     assert reasons(admin)["stranded"]["text"] == "1 document that nobody can be given"
+
+
+def test_opening_an_assignment_changes_the_progress(project, admin, ana):
+    admin.call(f"projects/{project}/assignments/", {"people": ["ana"]})
+    assert admin.read(f"projects/{project}/overview/")["progress"]["begun"] == 0
+    ana.next(project)
+    assert admin.read(f"projects/{project}/overview/")["progress"]["begun"] == 1
+
+
+def test_excluding_other_people_with_the_same_sum_of_ids_is_a_change(admin):
+    project = team(admin, 4)
+    authors = list(Author.objects.filter(kind="person", role="").order_by("pk"))
+    assert authors[0].pk + authors[3].pk == authors[1].pk + authors[2].pk
+    for pair in (authors[0:4:3], authors[1:3]):
+        for one in authors:
+            set_excluded(one, one in pair)
+        found = people(admin, project)
+        assert {x for x in found if not found[x]["agreement"]} == {x.name for x in pair}
+
+
+@pytest.mark.parametrize("small", [2000, 1])
+def test_figures_that_another_version_stored_are_made_again(admin, monkeypatch, small):
+    monkeypatch.setattr(keeping, "SMALL", small)
+    project = team(admin, 4)
+    keeping.refresh_due()
+    first = people(admin, project)
+    pages = [f"/projects/{project}/overview/", "/attention/"]
+    pages.append(f"{pages[0]}people/{first['a']['id']}/")
+    for odd in (b"\x81\xa1a\x01", b"\xc1", keeping.STAMP + b"\x81\xa1a\x01"):
+        KeptOverview.objects.update(summary=odd, people=odd, standings=odd, due_at=timezone.now())
+        assert [admin.get(path).status_code for path in pages] == [200] * 3
+        keeping.refresh_due()
+        assert people(admin, project) == first
+    # These can be read, but may mean something else.
+    monkeypatch.setattr(keeping, "STAMP", b"9" * len(keeping.STAMP))
+    assert keeping.summary_of(KeptOverview.objects.get()) is None
+
+
+def test_housekeeping_does_not_wait_for_the_figures(project):
+    keep_house()
+    assert not KeptOverview.objects.exists()
+    refreshing.send(None)
+    assert keeping.summary_of(KeptOverview.objects.get()).progress.documents == 3
+
+
+def test_a_dismissed_flag_stays_away_until_the_work_has_doubled(admin, monkeypatch):
+    project = team(admin, 20)
+    path = f"projects/{project}/overview/"
+    own = f"{path}people/{people(admin, project)['same']['id']}/"
+
+    def flagged():
+        return list(people(admin, project, "?only=flagged")), admin.read(path)["flagged"]
+
+    def add(numbers):
+        works = [[said(x, MOODS[n % 2]) for x in "ab"] + [said("same", "glad")] for n in numbers]
+        pairs = zip(numbers, works, strict=True)
+        admin.imports(
+            project, [{"name": f"m{n}", "text": "So.", "annotations": x} for n, x in pairs]
+        )
+
+    reply = admin.patch(f"/api/v1/{own}", {"dismissed": True}, "application/json").json()
+    assert (reply["flags"], [one["kind"] for one in reply["dismissed"]]) == ([], ["one_answer"])
+    assert flagged() == ([], 0)
+    assert "flagged" not in reasons(admin)
+    assert "Flag again" in admin.get(f"/{own}").text
+    admin.post(f"/{own}flags/", {"restore": ""})
+    assert flagged() == (["same"], 1)
+    admin.post(f"/{own}flags/", {"dismiss": ""})
+    add(range(19))
+    assert flagged() == ([], 0)
+    add([19])
+    assert flagged() == (["same"], 1)
+    # A large project's page does not wait for the worker.
+    monkeypatch.setattr(keeping, "SMALL", 1)
+    before = admin.get(f"/{path}").context["version"]
+    admin.post(f"/{own}flags/", {"dismiss": ""})
+    page = admin.get(f"/{path}")
+    assert page.context["version"] != before
+    assert "person flagged" not in page.text

@@ -41,7 +41,7 @@ NEEDS = {
         comments dashboard dashboard-layer documents api-documents api-agreement
         api-scores api-tokens api-tokens-preview api-authors api-comments api-progress
         overview person finished-work comments-done api-overview api-overview-people
-        api-overview-person api-finished-work api-inbox
+        api-overview-person api-finished-work api-inbox dismiss-flags
         api-people-progress""",
     "manager": """new-project edit-guidelines settings add-preset import import-mapping export
         download people role job cancel-job models suggesting model-file run

@@ -67,6 +67,7 @@ CALLS = {
     "person": "GET overview-person, GET finished-work",
     "finished-work": "GET finished-work",
     "exclude": "PATCH author",
+    "dismiss-flags": "PATCH overview-person",
     "attention": "GET attention",
     "sent-back": "GET sent-back",
     "withdraw": "DELETE send-back",

@@ -218,7 +218,7 @@ LEFT_OUT = {
 TABLES_LEFT_OUT = {"User", "TokenName", "Job", "PastScheme", "Relabelling", "Unlearned"}
 TABLES_LEFT_OUT |= {"KeptOverview", "Doorway", "StoredEvaluation", "AuditEvent", "Invitation"}
 TABLES_LEFT_OUT |= {"Deletion", "StandIn", "Renaming"}
-TABLES_LEFT_OUT |= {"FileChunk", "SiteKey", "Shortlist"}
+TABLES_LEFT_OUT |= {"FileChunk", "SiteKey", "Shortlist", "DismissedFlag"}
 
 
 def test_every_column_is_carried_or_listed_as_left_out(api, source):

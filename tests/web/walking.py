@@ -158,9 +158,9 @@ class World:
         # Where a name in an address means something else than above.
         exceptions = {
             "import-mapping import-reread api-import-preview api-import-again": {"job_id": preview},
-            "holdings": {"author_id": person.pk},
             "evaluation api-evaluation api-contradictions": {"job_id": evaluation},
             "arrival api-arrival": {"job_id": arrival.json()["id"]},
+            "dismiss-flags": {"author_id": person.pk},
             "holdings person exclude api-overview-person api-author": {"author_id": person.pk},
             "api-scheme-action": {"name": "remove"},
             "invitation": {"token": invitation.split("/")[-2]},
