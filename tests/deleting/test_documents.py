@@ -77,7 +77,8 @@ def test_a_bookmark_does_not_pass_over_what_is_restored(admin, ana, project, mon
     monkeypatch.setattr(pool, "BOOKMARK_FROM", 0)
     deletion = delete(admin, project, "name=d1")
     ana.label(project), ana.label(project)
-    assert ana.next(project) is None and Author.objects.get(name="ana").bookmark
+    assert ana.next(project) is None
+    assert Author.objects.get(name="ana").bookmark
     StoredDocument.objects.update(moved_at=0)
     restore(admin, deletion)
     assert ana.next(project)["name"] == "d1"
@@ -94,7 +95,8 @@ def test_names_are_free_and_a_taken_one_is_reported(admin, project):
         {"old": "d2", "new": "d2 (restored 2)"},
     ]
     records = admin.records(project)
-    assert len(records) == 7 and records["d1"]["text"] == "Other."
+    assert len(records) == 7
+    assert records["d1"]["text"] == "Other."
     assert records["d1 (restored 2)"]["text"] == "Ada joined Acme."
     assert "d2 (restored 2)" in admin.get(f"/deleted/{deletion}/").text
 
@@ -107,13 +109,15 @@ def test_deleted_work_keeps_its_label_and_follows_a_merge(admin, ana, project):
     ana.label(project, span(0, 3, "PER"))
     deletion = delete(admin, project, "name=d1")
     refusal = act(admin, project, "remove", layer="entity", label="PER")
-    assert refusal.status_code == 409 and "Deleted documents count" in refusal.text
+    assert refusal.status_code == 409
+    assert "Deleted documents count" in refusal.text
     ok(act(admin, project, "merge", layer="entity", label="PER", to="ORG"))
     # Finishing left an empty answer there.
     ok(act(admin, project, "remove", layer="quality"))
     restore(admin, deletion)
     [work] = admin.records(project)["d1"]["annotations"]
-    assert work["spans"]["entity"][0]["label"] == "ORG" and "labels" not in work
+    assert work["spans"]["entity"][0]["label"] == "ORG"
+    assert "labels" not in work
     document = StoredDocument.objects.get(name="d1").pk
     ok(ana.edit(document, span(11, 15, "ORG")))
 
@@ -133,7 +137,8 @@ def test_a_save_that_was_let_in_before_the_deletion_is_not_confirmed(admin, ana,
     with pytest.raises(Http404):
         save_edits(row, member, [Edit("k", "add", "entity", start=0, end=3, label="PER")], None)
     restore(admin, deletion)
-    assert StoredSet.objects.get().revision == 0 and StoredDocument.objects.get(pk=document).claims
+    assert StoredSet.objects.get().revision == 0
+    assert StoredDocument.objects.get(pk=document).claims
 
 
 def test_an_export_under_way_gives_no_document_without_its_work(admin, project, monkeypatch):
@@ -166,12 +171,14 @@ def test_it_waits_for_jobs_and_goes_on_after_a_crash(admin, monkeypatch):
     advancing.carry_on()
     assert "2 of 7" in admin.get(f"/deleted/{deletion}/", headers={"HX-Request": "true"}).text
     run_jobs()
-    with monkeypatch.context() as crashing, pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as crashing:
         crashing.setattr(moving, "_hand_over", lambda *_: 1 / 0)
-        advancing.carry_on()
+        with pytest.raises(ZeroDivisionError):
+            advancing.carry_on()
     Job.objects.create(project_id=project, background=True, state="running")
     advancing.carry_on()
-    assert names(admin, project) == [] and Job.objects.get(background=True).state == "cancelled"
+    assert names(admin, project) == []
+    assert Job.objects.get(background=True).state == "cancelled"
     assert restore(admin, deletion)["state"] == "restoring"
     advancing.carry_on()
     assert admin.export(project) == before
@@ -202,7 +209,8 @@ def test_the_pages_delete_restore_and_purge(admin, project):
         return admin.post(page, {"selection": selection}).url
 
     first = deleted()
-    assert "30 days" in admin.get("/deleted/").text and "/deleted/" in admin.get("/").text
+    assert "30 days" in admin.get("/deleted/").text
+    assert "/deleted/" in admin.get("/").text
     assert "Restored" in admin.post(f"{first}restore/", follow=True).text
     second = deleted()
     assert "cannot be undone" in admin.get(f"{second}purge/").text
@@ -225,6 +233,7 @@ def test_a_cross_validation_quotes_no_deleted_document(admin):
     deletion = delete(admin, project, "name=odd")
     assert quoted() == []
     restore(admin, deletion)
-    assert quoted() == ["odd"] and b"zebras" in StoredEvaluation.objects.get().report
+    assert quoted() == ["odd"]
+    assert b"zebras" in StoredEvaluation.objects.get().report
     purge(admin, delete(admin, project, "name=odd"))
     assert b"zebras" not in StoredEvaluation.objects.get().report

@@ -21,11 +21,11 @@ from tests.web.walking import COLLEAGUE, ok
 OF_A_PROJECT = """Project PastScheme Guidelines Job Author StoredDocument StoredSet Answer Sighting
     SendBack LoggedEdit Relabelling AuditEvent Invitation Round FileChunk Deletion StandIn Renaming
     StoredRule ModelVersion Unlearned Shortlist Target StoredEvaluation KeptOverview DoneComment
-    DismissedFlag Link Worker Item""".split()
+    DismissedFlag Link Worker Item"""
 # Tasks hold only a job's id, and doorways a hash. Both go within the hour.
 OF_THE_SITE = """User User_groups User_user_permissions Group Group_permissions Permission
     ContentType Session AuthToken TokenName SiteKey DBTaskResult Doorway AccessAttempt AccessLog
-    AccessFailureLog AccessAttemptExpiration""".split()
+    AccessFailureLog AccessAttemptExpiration"""
 MARKS = ("joined Acme", "secret-work", "secret-comment", "secret-gold", "secret-metadata")
 
 
@@ -80,7 +80,8 @@ def test_a_deleted_project_is_hidden_from_everyone_and_comes_back_the_same(world
         for method in ("GET", "POST"):
             assert world.attempt(client, method, name).status_code in (404, 405, 410), name
     assert admin.get(f"/projects/{world.project}/").status_code == 404
-    assert mia.read("projects/")["results"] == [] and "News" not in admin.get("/attention/").text
+    assert mia.read("projects/")["results"] == []
+    assert "News" not in admin.get("/attention/").text
     assert world.people["cleo"].read("deletions/")["results"] == []
     [listed] = mia.read("deletions/")["results"]
     assert (listed["of"], listed["days_left"]) == ("project", 30)
@@ -99,7 +100,8 @@ def test_a_deleted_project_is_hidden_from_everyone_and_comes_back_the_same(world
     arrives_with(admin, admin.get(f"/api/v1/jobs/{other['id']}/download/").getvalue())
     after_days(29)
     restore(mia, deletion)
-    assert as_seen(world)[0] == before[0] and as_seen(world)[1][:-1] == before[1][:-1]
+    assert as_seen(world)[0] == before[0]
+    assert as_seen(world)[1][:-1] == before[1][:-1]
     assert world.worker.next()
 
 
@@ -116,10 +118,11 @@ def test_nothing_of_a_purged_project_is_left_in_any_table(world, monkeypatch):
     DoneComment.objects.create(set=StoredSet.objects.first(), digest="0")
     DismissedFlag.objects.create(author=StoredSet.objects.first().author, kind="fast", finished=1)
     filled = every_row()
-    assert filled.keys() == {*OF_A_PROJECT, *OF_THE_SITE}
-    assert [name for name in OF_A_PROJECT if not filled[name]] in ([], ["FileChunk"])
+    assert filled.keys() == {*OF_A_PROJECT.split(), *OF_THE_SITE.split()}
+    assert [name for name in OF_A_PROJECT.split() if not filled[name]] in ([], ["FileChunk"])
     files = list(Job.objects.exclude(file="").values_list("file", flat=True))
-    assert files and all(map(default_storage.exists, files))
+    assert files
+    assert all(map(default_storage.exists, files))
     # An archive on its way in is a project of its own.
     arrival = Job.objects.exclude(file="").get(params__importer__isnull=False)
     arrival.file.delete()
@@ -133,6 +136,6 @@ def test_nothing_of_a_purged_project_is_left_in_any_table(world, monkeypatch):
     assert [one["id"] for one in admin.read("projects/")["results"]] == [world.other]
     assert purge(admin, delete_project(admin, world.other))["state"] == "purged"
     left = every_row()
-    assert {name: left[name] for name in OF_A_PROJECT if left[name]} == {}
+    assert {name: left[name] for name in OF_A_PROJECT.split() if left[name]} == {}
     assert not any(map(default_storage.exists, files))
     assert len(left["User"]) == len(filled["User"])

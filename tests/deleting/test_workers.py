@@ -24,9 +24,11 @@ def test_an_item_in_hand_counts_and_credit_outlasts_the_purge(admin):
     before = standing(admin, link)
     for one in deletions:
         assert purge(admin, one)["state"] == "purged"
-    assert standing(admin, link) == before and before["items"] == 3
+    assert standing(admin, link) == before
+    assert before["items"] == 3
     left = repr({name: rows for name, rows in every_row().items() if name != "AuditEvent"})
-    assert "plain 2" in left and not any(one in left for one in ("plain 0", "plain 1", "doc-0"))
+    assert "plain 2" in left
+    assert not any(one in left for one in ("plain 0", "plain 1", "doc-0"))
 
 
 def test_deleting_the_test_in_hand_fails_nobody_and_scores_stay(admin):
