@@ -154,11 +154,10 @@ def steady(site, options):
 def busy(site, options):
     rng, admin = random.Random(2), site.api("admin")
     lines = (json.dumps(document(rng, 200, "gold")) for _ in range(options.documents))
-    content, large = "\n".join(lines).encode(), site.project(layers=LAYERS)
-    here = f"projects/{large}"
+    content = "\n".join(lines).encode()
     jobs = {
         "Nothing": lambda: time.sleep(5),
-        "An import": lambda: admin.upload(large, "large.jsonl", content),
+        "An import": lambda: admin.upload(project, "large.jsonl", content),
         "An export job": lambda: admin.wait(admin.post(f"{here}/exports/", {"to": "jsonl"})),
         "An export by one call": lambda: admin.call("GET", f"{here}/export/?to=jsonl"),
         "Training and tagging": lambda: admin.wait(
@@ -166,6 +165,9 @@ def busy(site, options):
         ),
     }
     with annotating(site, 20, 1, 2000) as (saves, errors):
+        # The jobs run in the project that people are working in, which is the harder case.
+        project = admin.get("projects/")["results"][0]["id"]
+        here = f"projects/{project}"
         for name, job in jobs.items():
             began = time.perf_counter()
             job()

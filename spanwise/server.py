@@ -82,4 +82,5 @@ def run_worker(queues: Iterable[str]) -> None:
     with suppress(KeyboardInterrupt):
         _start_jobs(queues)
         while True:
-            time.sleep(60)
+            # A signal that another thread catches is acted on only when this one wakes.
+            time.sleep(0.2)

@@ -1,6 +1,11 @@
-"""A full disk, without privileges and without filling one."""
+"""Full disks. Only `small_disk` needs privileges."""
 
+import os
+import shutil
+import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -21,6 +26,46 @@ _REFUSE = """
         END LOOP;
     END $$
 """
+
+
+@contextmanager
+def small_disk():
+    """A folder on a file system of its own, in memory. Skips the test if none can be mounted."""
+    with tempfile.TemporaryDirectory(prefix="spanwise-disk-") as folder:
+        mount = ["mount", "-t", "tmpfs", "-o", "size=24m,mode=755", "tmpfs", folder]
+        if subprocess.run(mount, capture_output=True).returncode:
+            pytest.skip("needs to mount a tmpfs")
+        try:
+            yield Path(folder)
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+@contextmanager
+def filled(disk):
+    assert os.path.ismount(disk)
+    ballast = disk / "ballast"
+    with ballast.open("wb", buffering=0) as file:
+        # The write stops short where the room does.
+        file.write(bytes(shutil.disk_usage(disk).total))
+    try:
+        yield
+    finally:
+        ballast.unlink()
+
+
+@contextmanager
+def log_of_edits_on(disk, url):
+    """PostgreSQL keeps that table there, while its own log has room elsewhere."""
+    (folder := disk / "tables").mkdir()
+    shutil.chown(folder, Path(query(url, "SHOW data_directory")[0][0]).owner())
+    query(url, f"CREATE TABLESPACE small LOCATION '{folder}'")
+    query(url, "ALTER TABLE annotator_loggededit SET TABLESPACE small")
+    try:
+        yield
+    finally:
+        query(url, "ALTER TABLE annotator_loggededit SET TABLESPACE pg_default")
+        query(url, "DROP TABLESPACE small")
 
 
 @contextmanager

@@ -5,11 +5,19 @@ import json
 import os
 import re
 import subprocess
+from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import pytest
 
-from tests.faults.disks import database_full, files_limited, needs_limits
+from tests.faults.disks import (
+    database_full,
+    files_limited,
+    filled,
+    log_of_edits_on,
+    needs_limits,
+    small_disk,
+)
 from tests.faults.scenes import (
     POS,
     assert_imported_once,
@@ -19,7 +27,7 @@ from tests.faults.scenes import (
     working,
 )
 from tests.faults.writing import Writers, call
-from tests.site import PASSWORD, SPANWISE, wait_for
+from tests.site import PASSWORD, SPANWISE, Site, wait_for
 
 pytestmark = needs_limits
 CSRF = "t" * 32
@@ -52,6 +60,20 @@ def test_writes_are_refused_clearly_and_reading_goes_on(site, worker):
         statuses = {path: site.request("GET", path, headers=who)[0] for who, path in reads}
         assert {path: status for path, status in statuses.items() if status >= 400} == {}
     assert writers.failures == {(507, "no_room")}
+
+
+def test_saves_on_a_disk_that_is_really_full(site, worker, tmp_path):
+    with small_disk() as disk, ExitStack() as stack:
+        if site.database:
+            stack.enter_context(log_of_edits_on(disk, site.database))
+        else:
+            site = stack.enter_context(Site(tmp_path, env={"SPANWISE_DATA": str(disk / "data")}))
+        writers = Writers(site)
+        with writers.saving(), filled(disk):
+            wait_for(lambda: writers.failures, "a save to be refused")
+            assert site.api("ana").get(f"documents/{writers.people[0].document}/")["revision"]
+    assert writers.failures == {(507, "no_room")}
+    assert "Traceback" not in site.log.read_text()
 
 
 @pytest.mark.parametrize("megabytes", [1, 8])
