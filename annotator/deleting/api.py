@@ -99,7 +99,6 @@ def delete_project(request: Request, project_id: int) -> Response:
     query=ChoiceForm,
     body=Confirmation,
     reply=DeletionJson,
-    example={"selection": "5d41402abc4b2a76b9719d911017c592"},
 )
 @api_view(["GET", "POST"])
 def delete_documents(request: Request, project_id: int) -> Response:
