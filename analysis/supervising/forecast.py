@@ -58,11 +58,10 @@ def forecast(summary: Summary, now: datetime) -> Forecast:
     if now - pace.latest > STALLED_AFTER:
         return Forecast(None, f"Nothing has been finished for {duration(now - pace.latest)}.")
     spent = now - pace.since
-    so_far = f"{counted(pace.finished, 'annotation set')} finished in the last {duration(spent)}"
+    lately = duration(spent).removeprefix("1 ")
+    so_far = f"{counted(pace.finished, 'annotation set')} finished in the last {lately}"
     if pace.finished < LEAST_FINISHED or spent < LEAST_TIME:
-        return Forecast(
-            None, f"{so_far} {'is' if pace.finished == 1 else 'are'} too little to go by."
-        )
+        return Forecast(None, f"It is too early to tell, with {so_far}.")
     if left / pace.finished > FURTHEST / spent:
         return Forecast(None, f"At the pace of the {so_far}, it would take over five years.")
     return Forecast(

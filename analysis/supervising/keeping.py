@@ -27,6 +27,7 @@ from annotator.documents.reading import project_authors, project_documents
 from annotator.models import Answer, Job, Project, StoredSet
 from annotator.outages import if_there_is_room
 from annotator.work.places import UNOPENED
+from annotator.work.pool import holding_round
 
 # In annotation sets. A reader brings small figures up to date, unless the project has since grown
 # past the second size.
@@ -75,7 +76,9 @@ def current(
     kept = _kept(project)
     if kept.size <= SMALL:
         if not _sets(project)[most:].exists():
-            _bring_up_to_date(project, kept, standings=standings)
+            # If it has grown large, the reader need not wait for a digest: the worker follows.
+            state = "" if _sets(project)[SMALL:].exists() else _state(project)
+            _bring_up_to_date(project, kept, state, standings=standings)
             return kept
         # The figures are of a much smaller project, and would mislead.
         kept.summary = kept.people = kept.standings = kept.made_at = None
@@ -116,7 +119,7 @@ def _look_at(project: Project) -> None:
         return
     # The scheme may change meanwhile, and then the state will have too.
     with suppress(InputError):
-        _bring_up_to_date(project, kept, standings=True)
+        _bring_up_to_date(project, kept, _state(project), standings=True)
     now = timezone.now()
     rested_at, due_at = (
         now + min(max(times * (now - began), least), _LONGEST_REST)
@@ -126,8 +129,8 @@ def _look_at(project: Project) -> None:
     row.filter(due_at=lease).update(due_at=due_at)
 
 
-def _bring_up_to_date(project: Project, kept: KeptOverview, *, standings: bool) -> None:
-    now, state = timezone.now(), _state(project)
+def _bring_up_to_date(project: Project, kept: KeptOverview, state: str, *, standings: bool) -> None:
+    now = timezone.now()
     # Figures that were begun later stand.
     row = KeptOverview.objects.filter(pk=project.pk).exclude(made_at__gt=now)
     if kept.state != state or summary_of(kept) is None:
@@ -173,7 +176,7 @@ def _state(project: Project) -> str:
     answers = Answer.with_staged.filter(set__in=sets, finished=True)
     states = Q(finished=True), Q(skipped=True), Q(expired=True), UNOPENED
     parts = (
-        (project.scheme_version, project.overlap, project.pool),
+        (project.scheme_version, project.overlap, project.pool, bool(holding_round(project.pk))),
         where(people, Q(role=""), Q(role="annotator")),
         sorted(people.filter(excluded=True).values_list("pk", flat=True)),
         where(project_documents(project), Q(doubled=True), Q(disputed=True), Q(purpose="")),

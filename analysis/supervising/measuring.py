@@ -31,6 +31,7 @@ from annotator.work.places import COUNTS
 
 MOST_PERIODS, LEAST_PERIOD = 8, 4
 _NONE = Measured()
+_COUNTED = "pk", "finished_at", "shown"
 
 # A figure for each of some annotation sets, by author and document.
 BySet = dict[tuple[int, int], float]
@@ -80,7 +81,12 @@ class _Measuring:
         self._people = list(people.values_list("pk", "name", "role", "excluded"))
         self._ids = {author_name("person", name): pk for pk, name, *_ in self._people}
         self._excluded = {pk for pk, *_, excluded in self._people if excluded}
-        self._dated = list(self._read_dated())
+        # Imported work has no times and no suggestions. One pass tells whether to look for any.
+        counts = self._sets.values_list("author").annotate(*map(Count, _COUNTED))
+        self._finished = {author: total for author, total, _, _ in counts}
+        self._is_assisted = any(shown for *_, shown in counts)
+        self._dated = list(self._read_dated()) if any(dated for _, _, dated, _ in counts) else []
+        self._undated = sum(total - dated for _, total, dated, _ in counts)
         self._accuracy = set_scores(project)
         self._alike: dict[int, BySet] = {}
         self._agreement: dict[int, dict[int, Measured]] = defaultdict(dict)
@@ -100,7 +106,7 @@ class _Measuring:
             progress=reports.progress(self._selection),
             days=days,
             pace=pace,
-            undated=self._sets.filter(finished_at=None).count(),
+            undated=self._undated,
             measures=self._measures,
             flagged=sum(bool(one.flags) for one in with_dismissals(self._project, people)),
             open_comments=inbox.open_count(self._project),
@@ -181,20 +187,20 @@ class _Measuring:
             self._flags[one.person].append(Flag("drifting", evidence, layer.id if layer else None))
 
     def _each_person(self) -> Iterator[Person]:
-        finished = dict(self._sets.values_list("author").annotate(Count("pk")))
         dated, scores, taken = defaultdict(list), defaultdict(list), defaultdict(list)
         for one in self._dated:
             dated[one.author].append(one)
         for (author, _), score in self._accuracy.items():
             scores[author].append(score)
-        for (author, _), counts in taken_in(self._sets, self._project.scheme).items():
+        assisted = taken_in(self._sets, self._project.scheme) if self._is_assisted else {}
+        for (author, _), counts in assisted.items():
             taken[author].append(counts)
         for pk, name, role, excluded in self._people:
-            if pk in finished or role == Role.ANNOTATOR or excluded:
+            if pk in self._finished or role == Role.ANNOTATOR or excluded:
                 yield Person(
                     id=pk,
                     name=author_name("person", name),
-                    finished=finished.get(pk, 0),
+                    finished=self._finished.get(pk, 0),
                     seconds=_median_time(dated[pk]),
                     accuracy=_mean(scores[pk]),
                     agreement=self._agreement[pk],

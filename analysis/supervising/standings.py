@@ -9,8 +9,11 @@ from analysis.dashboard.targets import reading, target_of
 from analysis.loading import load_answers
 from analysis.supervising.measuring import layers_in_use
 from analysis.supervising.shapes import Shortfall, Standings
-from annotator.documents.reading import project_authors, project_documents
+from annotator.documents.reading import project_documents
 from annotator.models import Project, StoredSet
+from annotator.sharing.settings import labellers_of
+from annotator.work.places import OPEN
+from annotator.work.pool import holding_round
 
 
 def measure_standings(project: Project, state: str) -> Standings:
@@ -29,10 +32,12 @@ def _shortfalls(project: Project) -> Iterator[Shortfall]:
 
 
 def _stranded(project: Project) -> int:
-    """Those with a free place that every member has had or, with the pool off, all of them."""
+    """Those with a free place that all who label have had or, with the pool shut, all of them."""
     waiting = project_documents(project).filter(purpose="", filled__lt=project.overlap)
-    members = project_authors(project).filter(excluded=False).exclude(role="")
-    if not project.pool:
+    members = labellers_of(project)
+    # A round is meant to hold the pool, but only while someone is at work.
+    is_idle = not StoredSet.objects.filter(OPEN, author__in=members).exists()
+    if not project.pool or (is_idle and holding_round(project.pk)):
         return waiting.count()
     had = StoredSet.objects.filter(author__in=members, expired=False).values("document")
     by_all = had.annotate(people=Count("pk")).filter(people=members.count()).values("document")

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.audit.recording import record
 from annotator.documents.reading import project_documents
-from annotator.models import Author, Project
+from annotator.models import Author, Project, Role, StoredSet
 from annotator.people.actions import members
 from annotator.signals import places_changed
 from annotator.wording import counted
@@ -20,6 +20,12 @@ MINUTES_IN = {"day": 24 * 60, "hour": 60, "minute": 1}
 def team_of(project: Project) -> QuerySet[Author]:
     """The members who can be given work."""
     return members().filter(project=project, excluded=False).order_by("name")
+
+
+def labellers_of(project: Project) -> QuerySet[Author]:
+    """The annotators, and the curators and managers who have taken documents too."""
+    has_work = Exists(StoredSet.objects.filter(author=OuterRef("pk")))
+    return team_of(project).filter(Q(role=Role.ANNOTATOR) | Q(has_work))
 
 
 def save_settings(project: Project, names: Collection[str], user: Any) -> None:
@@ -71,17 +77,25 @@ def what_it_adds_up_to(project: Project, *, is_drawn: bool) -> tuple[str, list[s
     warnings = []
     if most == 1:
         warnings.append("No document gets a second person, so agreement cannot be measured.")
-    needed, team = most + (project.tiebreaks and most > 1), team_of(project).count()
-    if needed > team and not Author.objects.filter(project=project, is_worker=True).exists():
-        warnings.append(
-            f"Some documents need {people(needed)}, and the project has {counted(team, 'member')}."
-        )
+    if too_few := _too_few(project, most + (project.tiebreaks and most > 1)):
+        warnings.append(too_few)
     if not project.pool and counts["open"] and is_drawn:
         warnings.append(
             f"There is a free place on {counted(counts['open'], 'document')}, "
             "which no member gets until you assign it."
         )
     return " ".join(sentences), warnings
+
+
+def _too_few(project: Project, needed: int) -> str:
+    if Author.objects.filter(project=project, is_worker=True).exists():
+        return ""
+    need, team = f"Some documents need {people(needed)}", team_of(project).count()
+    if needed > team:
+        return f"{need}, and the project has {counted(team, 'member')}."
+    if needed > max(labellers_of(project).count(), 1):
+        return f"{need}, so a curator or manager will have to label too."
+    return ""
 
 
 def _amounts(project: Project, total: int, doubled: int) -> str:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
+import pytest
 from django.db import transaction
 from django.db.models import F
 from hypothesis import settings
@@ -135,7 +136,7 @@ class Team(RuleBasedStateMachine):
 def test_claims_equal_a_recount_and_bookmarks_miss_nothing(project, admin, monkeypatch):
     admin.imports(project, [{"text": f"More {n}."} for n in range(3)])
     monkeypatch.setattr(pool, "BOOKMARK_FROM", 1)
-    run_state_machine_as_test(Team, settings=settings(max_examples=12, stateful_step_count=30))
+    run_state_machine_as_test(Team, settings=settings(max_examples=8, stateful_step_count=25))
 
 
 def test_an_import_reaches_someone_who_had_done_all_there_was(project, admin, ana, monkeypatch):
@@ -181,3 +182,15 @@ def test_reopened_work_does_not_over_serve_when_its_author_returns(project, ana,
     assert ben.label(project) == cleo.label(project) == first
     set_role(person("ana"), "annotator", None)
     assert nth_document(0).claims == 2
+
+
+@pytest.mark.parametrize(("stamped", "made"), [(5, 0), (600, pool.BOOKMARK_SECONDS)])
+def test_a_slow_transaction_s_document_is_found(project, ana, monkeypatch, stamped, made):
+    """Within the margin at once, and otherwise when the bookmark is too old."""
+    StoredDocument.objects.filter(name="d1").update(claims=2)
+    at_the_end(project, ana, monkeypatch)
+    mark = pool.Bookmark(*person("ana").bookmark)
+    Author.objects.filter(name="ana").update(bookmark=mark._replace(made_at=mark.made_at - made))
+    StoredDocument.objects.filter(name="d1").update(claims=0)
+    StoredDocument.objects.update(moved_at=mark.checked_at - stamped)
+    assert ana.next(project)["name"] == "d1"

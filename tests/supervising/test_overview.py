@@ -320,3 +320,33 @@ def test_a_dismissed_flag_stays_away_until_the_work_has_doubled(admin, monkeypat
     page = admin.get(f"/{path}")
     assert page.context["version"] != before
     assert "person flagged" not in page.text
+
+
+def test_a_manager_who_labels_nothing_does_not_hide_stranded_documents(project, admin, ana, ben):
+    admin.patch(f"/api/v1/projects/{project}/", {"overlap": 3}, "application/json")
+    assert "a curator or manager will have to" in admin.get(f"/projects/{project}/sharing/").text
+    ana.label(project), ben.label(project)
+    assert reasons(admin)["stranded"]["text"] == "1 document that nobody can be given"
+    link = Link.objects.create(project_id=project, most_workers=1)
+    assert not reasons(admin)
+    author = Author.objects.create(project_id=project, kind="person", name="w", is_worker=True)
+    Worker.objects.create(author=author, link=link, project_id=project, stage=Worker.Stage.ENDED)
+    assert "stranded" in reasons(admin)
+
+
+def test_a_finished_round_that_still_holds_the_pool_needs_attention(project, admin, ana):
+    pilot = {"name": "Pilot", "people": ["ana"], "count": 1, "holds_pool": True}
+    admin.call(f"projects/{project}/rounds/start/", pilot)
+    assert not reasons(admin)
+    ana.label(project)
+    assert reasons(admin)["stranded"]["text"] == "3 documents that nobody can be given"
+    admin.call(f"projects/{project}/rounds/", {"name": "Pilot"})
+    assert not reasons(admin)
+
+
+def test_a_new_target_is_judged_at_once(admin):
+    project = team(admin, 30)
+    assert "agreement" in reasons(admin)
+    target = {"layer": "mood", "value": 0.1}
+    admin.patch(f"/api/v1/projects/{project}/targets/", target, "application/json")
+    assert "agreement" not in reasons(admin)

@@ -117,6 +117,13 @@ def test_an_expired_claim_is_resumed_while_its_place_is_free(project, admin, ana
     assert admin.next(project)["name"] == "d2"
 
 
+def test_work_that_a_correction_has_reopened_never_expires(project, ana):
+    ana.label(project)
+    StoredSet.objects.update(finished=False)
+    idle_for(days=4)
+    assert not StoredSet.objects.get().expired
+
+
 def test_late_work_is_kept_and_does_not_over_serve(project, admin, ana, ben, cleo):
     document = ana.next(project)["id"]
     idle_for(days=4)

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from annotator.corpus.errors import InputError
-from annotator.models import User
+from annotator.models import Job, Project, User
 from annotator.people import resets
 from annotator.people.tokens import make_token
 from tests.web.conftest import Person
@@ -99,11 +99,18 @@ def test_adding_an_account_to_one_s_project_gives_no_way_into_it(project, admin,
     assert use(link_for(mia, "olga")).status_code == 302
 
 
-@pytest.mark.parametrize("change", ["joins another", "made administrator", "removed", "demoted"])
+@pytest.mark.parametrize(
+    "change", ["joins another", "uploads an archive", "made administrator", "removed", "demoted"]
+)
 def test_the_right_is_checked_again_when_the_link_is_used(project, admin, mia, change):
     link = link_for(mia, "ana")
     {
         "joins another": lambda: add(admin, admin.create(), "ana"),
+        "uploads an archive": lambda: Job.objects.create(
+            project=Project.objects.create(whole=False),
+            params={"importer": User.objects.get(username="ana").pk},
+            file="archive.zip",
+        ),
         "made administrator": lambda: User.objects.filter(username="ana").update(is_superuser=True),
         "removed": lambda: remove(admin, project, "ana"),
         "demoted": lambda: add(admin, project, "mia", "curator"),
