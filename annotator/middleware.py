@@ -33,7 +33,8 @@ class UploadLimitMiddleware(MiddlewareMixin):
             return error_response(411, "Send the body with a Content-Length, and not in chunks.")
         is_upload = request.content_type == "multipart/form-data"
         limit = MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if not length.isdecimal() or int(length) <= limit:
+        # As a float, since int() refuses thousands of digits.
+        if not length.isdecimal() or float(length) <= limit:
             return None
         detail = f"This request is over the limit of {limit // 2**20} MB."
         if is_upload:

@@ -2,17 +2,19 @@ import gc
 import os
 from wsgiref.types import WSGIApplication
 
+import django
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from whitenoise import WhiteNoise
 
 from spanwise.assets import collect
+from spanwise.charsets import Handler
 from spanwise.processes import end_with_parent, prepare_process
 
 end_with_parent()
 prepare_process()
 os.environ["DJANGO_SETTINGS_MODULE"] = "spanwise.settings"
-application: WSGIApplication = get_wsgi_application()
+django.setup(set_prefix=False)
+application: WSGIApplication = Handler()
 if not settings.DEBUG:
     # In front of Django, since the editor asks for dozens of files at once.
     application = WhiteNoise(

@@ -4,6 +4,7 @@ A name that the call does not know is refused: ignoring it would answer another 
 """
 
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from typing import Any, TypeVar
@@ -66,6 +67,8 @@ def _expected(field: forms.Field, value: object) -> str:
     if isinstance(field, forms.BooleanField):
         ticked = value == "on" and isinstance(field.widget, forms.CheckboxInput)
         return "" if ticked or str(value) in _BOOLEANS else "true or false"
+    if isinstance(field, forms.FloatField) and isinstance(value, int):
+        return "a smaller number" if abs(value) > sys.float_info.max else ""
     is_text = type(field).to_python is forms.CharField.to_python
     return "text" if is_text and isinstance(value, list | dict | bool) else ""
 
