@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from analysis.learners.model import Model, Trial, checked_layer
 from analysis.learners.registry import LEARNERS
@@ -20,6 +20,7 @@ from annotator.corpus.scheme import Layer
 BUILT_IN = {"penn": Path(__file__).parent / "builtin" / "penn.model"}
 VERSION = 1
 MAX_MODEL_BYTES = 128 * 2**20
+MAX_UPSTREAM = 1000
 
 Decoded = TypeVar("Decoded")
 _MODELS: dict[str, type[Model]] = {RulesModel.learner: RulesModel, Stack.learner: Stack, **LEARNERS}
@@ -35,7 +36,7 @@ class _File(_Header):
     trained_on: list[str]
     parameters: Raw
     # The models that feed this one, each as this structure.
-    upstream: list[Raw] = []
+    upstream: Annotated[list[Raw], Meta(max_length=MAX_UPSTREAM)] = []
     trials: tuple[Trial, ...] = ()
 
 

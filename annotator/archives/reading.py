@@ -23,7 +23,8 @@ from annotator.corpus.errors import InputError, located
 from annotator.corpus.limits import MAX_UNPACKED_BYTES, check_name
 from annotator.corpus.scheme import checked_scheme
 from annotator.formats.containers import Input
-from annotator.formats.files import ZIP, opening
+from annotator.formats.files import ZIP, open_zip, opening
+from annotator.formats.records import check_containers, count_containers
 from annotator.projects.forms import ProjectForm
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ def open_archive(stream: IO[bytes], name: str) -> Iterator["Archive"]:
     if stream.read(4) not in ZIP:
         raise InputError(_NOT_AN_ARCHIVE, name)
     with opening(name):
-        packed = zipfile.ZipFile(stream)
+        packed = open_zip(stream, name)
     with packed:
         yield Archive(packed, name)
 
@@ -104,7 +105,8 @@ class Archive:
 
     def json(self, file: str, shape: type[T]) -> T:
         with checked(self.place(file)):
-            return msgspec.json.decode(self.read(file), type=shape)
+            check_containers(count_containers(source := self.read(file)))
+            return msgspec.json.decode(source, type=shape)
 
     def lines(self) -> Iterator[tuple[str, Line, int]]:
         """Each line's place, content and size."""
@@ -116,6 +118,7 @@ class Archive:
                     raise InputError(_TOO_LARGE, place)
                 if not source.isspace():
                     with checked(place):
+                        check_containers(count_containers(source))
                         line = _LINE.decode(source)
                     yield place, line, len(source)
 

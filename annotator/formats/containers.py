@@ -11,11 +11,11 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import IO, cast
+from typing import IO, Self, cast
 
 from annotator.corpus.errors import InputError
 from annotator.corpus.limits import MAX_ARCHIVE_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES
-from annotator.formats.files import ZIP, InputFile, Opener, opener, opening
+from annotator.formats.files import ZIP, InputFile, Opener, opener, opening, too_many_files
 from annotator.formats.names import is_litter
 
 Members = list[tuple[str, Opener]]
@@ -23,6 +23,9 @@ Members = list[tuple[str, Opener]]
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz")
 # An export may hold more zips than a process can keep open.
 _OPEN_ZIPS = 8
+_MAX_PATH_LENGTH = 1000
+_MAX_HEADER_BYTES = 2**20
+_LONG_HEADERS = b"LKxgX"
 
 
 @dataclass
@@ -64,7 +67,7 @@ class Input:
             limit = f"{MAX_UNPACKED_BYTES // 2**20:,} MB"
             raise InputError(f"this unpacks to more than {limit}: split it", self.name)
         if self._members > MAX_FILES:
-            raise InputError(f"this holds more than {MAX_FILES:,} files: split it", self.name)
+            raise too_many_files(self.name)
 
     def admit(self, archive: zipfile.ZipFile, name: str) -> None:
         """Refuse a zip that cannot be unpacked, or not within the limits."""
@@ -77,6 +80,16 @@ class Input:
             # Python unpacks the other methods without a bound on memory.
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise InputError("the zip has an unusual compression: unpack it first", name)
+
+
+class _TarEntry(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        entry = super().frombuf(buf, encoding, errors)
+        # tarfile reads a long name or an extended header whole, whatever size it claims.
+        if entry.type in _LONG_HEADERS and not 0 <= entry.size <= _MAX_HEADER_BYTES:
+            raise ValueError("a header is too large")
+        return entry
 
 
 class _Unpacking:
@@ -107,6 +120,8 @@ class _Unpacking:
         self._open(source.add(source.name, opener(path)), PurePosixPath(), 1, path)
 
     def _add(self, members: Members, folder: PurePosixPath, name: str, depth: int) -> None:
+        if any(len(member) > _MAX_PATH_LENGTH for member, _ in members):
+            raise InputError(f"a file's path has at most {_MAX_PATH_LENGTH:,} characters", name)
         paths = [PurePosixPath(member.replace("\\", "/").lstrip("/")) for member, _ in members]
         folders = {one for parent in {p.parent for p in paths} for one in (parent, *parent.parents)}
         for path, (_, open_member) in zip(paths, members, strict=True):
@@ -156,7 +171,9 @@ class _Unpacking:
         return [(entry.filename, partial(open_member, entry)) for entry in entries]
 
     def _tar_members(self, path: Path, name: str) -> Members:
-        archive = self.stack.enter_context(tarfile.open(path, "r:", encoding="utf-8"))  # noqa: SIM115
+        archive = self.stack.enter_context(
+            tarfile.open(path, "r:", encoding="utf-8", tarinfo=_TarEntry)  # noqa: SIM115
+        )
         members: Members = []
         for entry in archive:
             # Its size on disk is counted already, which leaves the holes of a sparse file.

@@ -17,7 +17,7 @@ from typing import IO, TYPE_CHECKING, cast
 import chardet
 
 from annotator.corpus.errors import InputError
-from annotator.corpus.limits import MAX_TEXT_LENGTH, MAX_UPLOAD_BYTES
+from annotator.corpus.limits import MAX_FILES, MAX_TEXT_LENGTH, MAX_UPLOAD_BYTES
 
 if TYPE_CHECKING:
     from annotator.formats.containers import Input
@@ -28,6 +28,7 @@ Opener = Callable[[], IO[bytes]]
 MAX_LINE_LENGTH = 50_000_000
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
+_MAX_DIRECTORY_BYTES = 400 * MAX_FILES
 _HEAD_LENGTH = 100_000
 _CHUNK_BYTES = 2**18
 _SAMPLE_BYTES, _SAMPLE_BLOCK = 2**20, 2**12
@@ -126,7 +127,7 @@ class InputFile:
         """The members of an office file, which is a zip and yet one file. Others have none."""
         if not self.start.startswith(ZIP):
             return frozenset()
-        with opening(self.name), self.binary() as stream, zipfile.ZipFile(stream) as archive:
+        with opening(self.name), self.binary() as stream, open_zip(stream, self.name) as archive:
             parts = frozenset(archive.namelist())
             if parts.isdisjoint({"[Content_Types].xml", "mimetype"}):
                 return frozenset()
@@ -246,6 +247,24 @@ def too_long(place: str) -> InputError:
     )
 
 
+def too_many_files(place: str) -> InputError:
+    return InputError(f"this holds more than {MAX_FILES:,} files: split it", place)
+
+
+def open_zip(stream: IO[bytes], name: str) -> zipfile.ZipFile:
+    """ZipFile makes an object for each member at once, so they are counted first."""
+    # Only zipfile's own search, which is private, finds the directory that it will go on to read.
+    if end := zipfile._EndRecData(stream):  # type: ignore[attr-defined]
+        size, place = end[zipfile._ECD_SIZE], end[zipfile._ECD_LOCATION]  # type: ignore[attr-defined]
+        if _MAX_DIRECTORY_BYTES < size <= place:
+            raise too_many_files(name)
+        if size > MAX_FILES:
+            stream.seek(max(place - size, 0))
+            if stream.read(min(size, place)).count(b"PK\x01\x02") > MAX_FILES:
+                raise too_many_files(name)
+    return zipfile.ZipFile(stream)
+
+
 def opener(path: Path) -> Opener:
     return lambda: path.open("rb")
 
@@ -264,4 +283,4 @@ def readable(name: str, *faults: type[Exception]) -> Iterator[None]:
 
 # A damaged header can raise these too. Round a reader's own code, they would hide its faults.
 def opening(name: str) -> AbstractContextManager[None]:
-    return readable(name, NotImplementedError, ValueError)
+    return readable(name, NotImplementedError, RecursionError, ValueError)

@@ -15,6 +15,8 @@ from annotator.corpus.errors import InputError
 from annotator.formats.files import MAX_LINE_LENGTH, InputFile
 
 MAX_NESTING = 50
+# An empty list is two characters in a file, and 64 bytes in memory.
+MAX_CONTAINERS = 5_000_000
 
 Record = dict[str, Any]
 
@@ -54,6 +56,18 @@ def check_nesting(level: list[Any]) -> None:
     raise InputError(_TOO_DEEP)
 
 
+def count_containers(source: str | bytes) -> int:
+    """At least as many as there are lists and objects in it."""
+    if isinstance(source, str):
+        return source.count("[") + source.count("{")
+    return source.count(b"[") + source.count(b"{")
+
+
+def check_containers(count: int, place: str = "") -> None:
+    if count > MAX_CONTAINERS:
+        raise InputError(f"a JSON record holds at most {MAX_CONTAINERS:,} lists and objects", place)
+
+
 def invalid(error: Exception, place: str) -> InputError:
     """A JSON parser's error, for the user."""
     if isinstance(error, RecursionError):
@@ -69,7 +83,11 @@ def _is_laid_out(file: InputFile) -> bool:
 
 
 def _filled_lines(file: InputFile) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(file.lines(), 1) if _is_filled(line))
+    for number, line in enumerate(file.lines(), 1):
+        if len(line) > MAX_CONTAINERS:
+            check_containers(count_containers(line), file.place(number))
+        if _is_filled(line):
+            yield number, line
 
 
 def _is_filled(line: str) -> bool:
@@ -90,7 +108,7 @@ def _laid_out(file: InputFile) -> Iterator[tuple[int, object]]:
         try:
             for top in json_stream.load_many(feed):
                 for record in top if isinstance(top, StreamingJSONList) else [top]:
-                    feed.record_length = 0
+                    feed.record_length = feed.containers = 0
                     yield feed.line, _built(record)
         except (ValueError, RecursionError) as error:
             raise feed.fault or invalid(error, file.place(feed.line)) from None
@@ -111,7 +129,7 @@ class _Feed(io.TextIOBase):
     def __init__(self, file: InputFile, stream: IO[str]) -> None:
         self._file, self._stream = file, stream
         self.line = self._next_line = 1
-        self.record_length = 0
+        self.record_length = self.containers = 0
         # The parser would turn it into an OSError, so for the parser the file ends there.
         self.fault: Exception | None = None
 
@@ -121,6 +139,9 @@ class _Feed(io.TextIOBase):
                 cause = f"a JSON record holds at most {MAX_LINE_LENGTH:,} characters"
                 raise InputError(cause, self._file.place(self.line))
             text = self._stream.readline(-1 if size is None else size)
+            self.containers += count_containers(text)
+            if self.containers > MAX_CONTAINERS:
+                check_containers(self.containers, self._file.place(self.line))
         except Exception as error:
             self.fault = self.fault or error
             return ""

@@ -92,6 +92,7 @@ def nested(depth, files):
 def test_the_limits_hold_through_every_layer(file, monkeypatch, content, message):
     monkeypatch.setattr(containers, "MAX_UNPACKED_BYTES", 50_000)
     monkeypatch.setattr(containers, "MAX_FILES", 20)
+    monkeypatch.setattr("annotator.formats.files.MAX_FILES", 20)
     with pytest.raises(InputError, match=message):
         read(file("a", content))
 

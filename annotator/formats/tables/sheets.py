@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import IO, Any
 
 import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.datetime import from_excel
 
 from annotator.corpus.errors import InputError
@@ -17,7 +18,8 @@ from annotator.formats.tables.shown import shown
 
 MAX_BYTES = 2**30
 MAX_CELLS = 20_000_000
-MAX_ROW_BYTES = 10 * 2**20
+MAX_ROW_BYTES = MAX_PART_BYTES = 10 * 2**20
+MAX_SHARED_TEXTS = 5_000_000
 
 _PARSED_PART = re.compile(r"xl/(worksheets/[^/]+|sharedStrings|styles|workbook)\.xml")
 _CHUNK_BYTES = 2**18
@@ -32,8 +34,7 @@ class Book:
         _survey(stream, notes)
         # They are about what openpyxl would lose if it saved the workbook.
         warnings.filterwarnings("ignore", module="openpyxl")
-        # openpyxl refuses XML entities, given that defusedxml is installed.
-        self._load = partial(openpyxl.load_workbook, stream, read_only=True, keep_links=False)
+        self._load = partial(_load, stream)
         self._book = self._load()
         self._notes = notes
         self._cells = self._characters = 0
@@ -86,9 +87,25 @@ class Book:
         return shown(value, saved.number_format, self._notes)
 
 
+class _Parts(zipfile.ZipFile):
+    def read(self, name: Any, pwd: bytes | None = None) -> bytes:
+        """openpyxl streams the sheets and the shared texts, and parses any other part whole."""
+        if self.getinfo(name).file_size > MAX_PART_BYTES:
+            raise _too_large(f"holds at most {MAX_PART_BYTES // 2**20} MB in a part such as {name}")
+        return super().read(name, pwd)
+
+
+def _load(stream: IO[bytes], data_only: bool = False) -> openpyxl.Workbook:
+    # openpyxl refuses XML entities, given that defusedxml is installed.
+    reader = ExcelReader(stream, read_only=True, data_only=data_only, keep_links=False)
+    reader.archive = _Parts(stream)
+    reader.read()
+    return reader.wb
+
+
 def _survey(stream: IO[bytes], notes: Notes) -> None:
     """Search the bytes, which is far quicker than parsing them."""
-    cells = 0
+    cells = texts = 0
     with zipfile.ZipFile(stream) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
             raise _too_large(f"unpacks to at most {MAX_BYTES // 2**20:,} MB")
@@ -98,6 +115,9 @@ def _survey(stream: IO[bytes], notes: Notes) -> None:
                 while chunk := part.read(_CHUNK_BYTES):
                     cells += chunk.count(b"<c ")
                     _check_cells(cells)
+                    texts += chunk.count(b"<si") + chunk.count(b":si>") // 2
+                    if texts > MAX_SHARED_TEXTS:
+                        raise _too_large(f"has at most {MAX_SHARED_TEXTS:,} different texts")
                     # openpyxl holds a whole row, or a whole shared string, at once.
                     row_bytes = 0 if b"row>" in chunk or b"si>" in chunk else row_bytes + len(chunk)
                     if row_bytes > MAX_ROW_BYTES:

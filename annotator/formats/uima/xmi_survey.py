@@ -17,6 +17,7 @@ from annotator.formats.uima.extra import load_cassis
 
 # cassis takes many times a file's size in memory.
 MAX_XML_BYTES = 50 * 2**20
+MAX_XML_TAGS = 2_000_000
 
 _ID = "{http://www.omg.org/XMI}id"
 # XML 1.1 can spell control characters, which the parsers refuse.
@@ -35,7 +36,9 @@ def xml_of(file: InputFile) -> tuple[bytes, int]:
     """The file with a space for each control character, and how many there were."""
     if file.size > MAX_XML_BYTES:
         raise InputError(f"an XML file holds at most {MAX_XML_BYTES // 2**20} MB", file.name)
-    return _CONTROL.subn(b" ", file.content)
+    if (content := file.content).count(b"<") > MAX_XML_TAGS:
+        raise InputError(f"an XML file holds at most {MAX_XML_TAGS:,} tags", file.name)
+    return _CONTROL.subn(b" ", content)
 
 
 @contextmanager
