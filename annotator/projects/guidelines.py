@@ -1,5 +1,8 @@
 """A project's guidelines, which managers write in Markdown."""
 
+import re
+from functools import lru_cache
+
 import nh3
 from django.db.models import QuerySet
 from django.utils.safestring import SafeString
@@ -10,6 +13,10 @@ from annotator.models import Guidelines, Project, StoredDocument
 
 # HTML in the source stays text: guidelines often quote tags. Images would be outbound calls.
 _MARKDOWN = MarkdownIt("js-default").disable("image")
+# One long address, referred to many times, or a table of left-out cells, can make gigabytes.
+_PLAINER = MarkdownIt("js-default").disable(["image", "reference", "table"])
+_MOST_ADDRESS_LENGTH = 1_000_000
+_MOST_CELLS = 100_000
 
 
 def versions_of(project: Project) -> QuerySet[Guidelines]:
@@ -43,7 +50,28 @@ def save_guidelines(project: Project, text: str) -> None:
         Guidelines.objects.create(project=project, text=text)
 
 
+# The worst Markdown takes seconds, and every worker is shown the same few texts.
+@lru_cache(16)
 def as_html(text: str) -> SafeString:
     # A link opens in another tab, and so leaves the editor where it is.
     new_tab = {"a": {"target": "_blank"}}
-    return SafeString(nh3.clean(_MARKDOWN.render(text), set_tag_attribute_values=new_tab))
+    return SafeString(nh3.clean(_rendered(text), set_tag_attribute_values=new_tab))
+
+
+def _rendered(text: str) -> str:
+    if _most_cells(text) > _MOST_CELLS:
+        return str(_PLAINER.render(text))
+    blocks = _MARKDOWN.parse(text)
+    inline = (one for block in blocks for one in block.children or ())
+    if (
+        sum(len(str(value)) for one in inline for value in one.attrs.values())
+        > _MOST_ADDRESS_LENGTH
+    ):
+        return str(_PLAINER.render(text))
+    return str(_MARKDOWN.renderer.render(blocks, _MARKDOWN.options, {}))
+
+
+def _most_cells(text: str) -> int:
+    """A table ends at a blank line, and has as many cells in each row as in its first."""
+    stretches = (one.split("\n") for one in re.sub("\r\n?", "\n", text).split("\n\n"))
+    return sum(len(lines) * max(line.count("|") for line in lines) for lines in stretches)
