@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
+from django.utils.text import get_valid_filename
 
 from analysis.models import ModelVersion
 from analysis.runs.following import current_file
@@ -65,7 +66,10 @@ def set_suggesting(project: Project, author_id: int, suggesting: bool) -> Author
 def download(project: Project, author_id: int, by: Any) -> HttpResponse:
     version = get_object_or_404(ModelVersion, author__project=project, pk=author_id)
     record(project, by, "export", f"Downloaded the model {version.author.name}.")
-    disposition = content_disposition_header(True, f"{version.author.name}.model")
+    # The name holds a layer's, and some clients would follow a slash in it.
+    disposition = content_disposition_header(
+        True, get_valid_filename(f"{version.author.name}.model")
+    )
     headers = {"Content-Disposition": disposition}
     return HttpResponse(
         current_file(version, project.scheme), "application/octet-stream", headers=headers
