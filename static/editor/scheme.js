@@ -73,7 +73,11 @@ function giveColours(labels, palette) {
 function giveKeys(labels) {
   const taken = new Set(labels.map((label) => label.key.toLowerCase()));
   /** @type {((name: string) => string)[]} */
-  const wishes = [(name) => name[0], (name) => `${name}1234567890abcdefghijklmnopqrstuvwxyz`];
+  const wishes = [
+    // The form for a new label asks about one that has no name yet.
+    (name) => name.slice(0, 1),
+    (name) => `${name}1234567890abcdefghijklmnopqrstuvwxyz`,
+  ];
   // Short names choose first, so that the rating 1 has its own digit before 10 asks for it.
   const byLength = labels.toSorted((a, b) => Number(a.name.length > 1) - Number(b.name.length > 1));
   for (const wish of wishes) {

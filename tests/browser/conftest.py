@@ -43,7 +43,7 @@ def new_page(browser):
         options = {"viewport": {"width": 1280, "height": 800}, **options}
         context = browser.new_context(base_url=url, **options)
         context.set_default_timeout(20_000)
-        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("weberror", lambda error: faults.append(error.error.stack or error.error))
         context.on("console", note_violation)
         contexts.append(context)
         return context.new_page()
