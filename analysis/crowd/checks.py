@@ -4,34 +4,29 @@ from random import Random
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils.crypto import salted_hmac
 
-from analysis.accuracy import score_set, trusted_gold
-from analysis.crowd.items import IN_TASK
+from analysis.accuracy import score_set
+from analysis.crowd.gold.usable import GOLD_PURPOSES, usable_documents
+from analysis.crowd.items import IN_TASK, check_scores
 from analysis.crowd.models import Item, Outcome, Worker
 from analysis.crowd.standing import end, stop
 from analysis.crowd.stopping import falls_short, planned_checks, reaches
-from annotator.models import Author, Project, Purpose, StoredDocument, StoredSet
+from annotator.models import Author, Purpose, StoredDocument, StoredSet
 from annotator.transactions import hold_places
 from annotator.work.independence import freeze
 
-GOLD_PURPOSES = (Purpose.PRACTICE, Purpose.TEST, Purpose.CHECK)
 # So many of a worker's first checks come twice as close together, to catch a spammer soon.
 EARLY = 5
 # When the pool runs dry, a worker still gets their checks, up to so many in all.
 MOST_CLOSING = 20
 
 
-def with_trusted_gold(project: Project) -> QuerySet[StoredDocument]:
-    gold = trusted_gold(project).filter(set__document=OuterRef("pk"))
-    return StoredDocument.objects.filter(Exists(gold), project=project)
-
-
 def next_with_purpose(worker: Worker, purpose: str) -> StoredDocument | None:
     """One that they have never had. Practice comes in order, and the rest in their own order."""
     own = StoredSet.with_staged.filter(document=OuterRef("pk"), author=worker.pk)
-    left = with_trusted_gold(worker.project).filter(~Exists(own), purpose=purpose)
+    left = usable_documents(worker.project).filter(~Exists(own), purpose=purpose)
     if not (ids := sorted(left.values_list("pk", flat=True))):
         return None
     pk = ids[0] if purpose == Purpose.PRACTICE else _dice(worker, purpose, len(ids)).choice(ids)
@@ -104,9 +99,7 @@ def score_item(stored: StoredSet, row: StoredDocument, author: Author, **_: Any)
 
 
 def _must_stop(worker: Worker, *, at_end: bool) -> bool:
-    scores = worker.items.filter(set__purpose=Purpose.CHECK).values_list("score", flat=True)
-    known = [score for score in scores if score is not None]
-    return not worker.reinstated and falls_short(known, worker.link, at_end=at_end)
+    return not worker.reinstated and falls_short(check_scores(worker), worker.link, at_end=at_end)
 
 
 def _given(worker: Worker) -> tuple[int, int]:

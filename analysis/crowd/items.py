@@ -10,15 +10,16 @@ from typing import Any
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from analysis.accuracy import trusted_gold
+from analysis.crowd.gold.usable import marked_counts
 from analysis.crowd.models import Item, Link, Worker
 from annotator.corpus.authors import author_name
-from annotator.corpus.document import Document
+from annotator.corpus.document import FOR_GOLD, Document
 from annotator.corpus.edits import Edit, EditRefused
 from annotator.documents.reading import read_set, read_sets
 from annotator.documents.rows import tokenized, visible_document
 from annotator.models import Author, Purpose, StoredDocument, StoredSet
 from annotator.work import finishing, places, saving
+from annotator.work.pool import Pool
 from annotator.work.suggesting import current_suggesters
 from annotator.work.timing import TIMES, count_time
 from annotator.work.viewing import show_text, work_json
@@ -42,6 +43,11 @@ def tally(worker: Worker, stage: str) -> Tally:
     own = worker.items.filter(IN_TASK if stage == Worker.Stage.TASK else Q(set__purpose=stage))
     skipped = Count("pk", filter=Q(set__skipped=True))
     return Tally(**own.aggregate(done=Count("pk", filter=DONE), skipped=skipped))
+
+
+def check_scores(worker: Worker) -> list[float]:
+    scores = worker.items.filter(set__purpose=Purpose.CHECK).values_list("score", flat=True)
+    return [score for score in scores if score is not None]
 
 
 def may_skip(item: Item, counts: Tally) -> bool:
@@ -82,7 +88,10 @@ def give(worker: Worker, stored: StoredSet, last: Item | None) -> Item:
     item.tokens_version = len(row.splices or ())
     item.save(force_insert=True)
     if worker.link.suggestions:
-        stored.shown = current_suggesters(worker.project, row, _even_suggesters(worker))
+        models = _even_suggesters(worker)
+        if stored.purpose == Purpose.CHECK:
+            models &= _ordinary_suggesters(worker)
+        stored.shown = current_suggesters(worker.project, row, models)
         stored.save(update_fields=["shown"])
     return item
 
@@ -97,6 +106,15 @@ def _even_suggesters(worker: Worker) -> set[int]:
     sets = StoredSet.objects.filter(document__in=documents, author__in=models)
     counts = sets.values("author").annotate(count=Count("pk")).filter(count=needed)
     return set(counts.values_list("author", flat=True))
+
+
+def _ordinary_suggesters(worker: Worker) -> set[int]:
+    """The authors on the document that a check stands in for, or else on their last such."""
+    own = worker.items.filter(NOT_DELETED, set__purpose__in=FOR_GOLD).order_by("-number")
+    row = Pool(worker.author).first()
+    document_id = row.pk if row else own.values_list("set__document", flat=True).first()
+    sets = StoredSet.objects.filter(document=document_id)
+    return set(sets.values_list("author", flat=True))
 
 
 def show_item(item: Item) -> dict[str, Any]:
@@ -124,10 +142,8 @@ def show_item(item: Item) -> dict[str, Any]:
 
 
 def _length(worker: Worker, stage: str) -> int:
-    if stage == Worker.Stage.TASK:
-        return worker.link.most_items
-    gold = trusted_gold(worker.project).filter(set__document__purpose=stage)
-    return gold.values("set").distinct().count()
+    is_task = stage == Worker.Stage.TASK
+    return worker.link.most_items if is_task else marked_counts(worker.project)[stage]
 
 
 def _suggestions(item: Item) -> list[dict[str, Any]]:
@@ -171,7 +187,6 @@ def hand_in(item: Item, scheme_version: int | None) -> None:
 
 
 def expire_claims(**signal: object) -> None:
-
     for minutes in set(Link.objects.values_list("claim_minutes", flat=True)):
         at_work = Worker.objects.filter(
             link__claim_minutes=minutes, outcome="", project__whole=True

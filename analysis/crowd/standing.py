@@ -3,9 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from analysis.crowd.items import IN_TASK, tally
+from analysis.crowd.items import IN_TASK, check_scores, tally
 from analysis.crowd.models import Outcome, Worker
+from analysis.crowd.stopping import is_failing
 from annotator.models import StoredSet
+from annotator.rest import Conflict
 from annotator.transactions import hold_places
 from annotator.work.places import release, set_excluded
 
@@ -30,14 +32,18 @@ def stop(worker: Worker) -> None:
 
 
 @transaction.atomic
-def reinstate(worker: Worker, *, for_good: bool = True) -> None:
+def reinstate(worker: Worker) -> None:
     """Count their work again. One who was stopped, or failed the test, goes on from there.
 
-    If they were stopped and this is `for_good`, checks do not stop them again.
+    If that overrules their checks, checks do not stop them again.
     """
-    set_excluded(worker.author, False)
+    hold_places(worker.project_id)
     worker.refresh_from_db(fields=_STANDING)
-    worker.reinstated |= for_good and worker.outcome == Outcome.STOPPED
+    if worker.outcome == Outcome.DECLINED:
+        raise Conflict("This worker took their consent back or never gave it, so they stay out.")
+    set_excluded(worker.author, False)
+    if worker.outcome == Outcome.STOPPED:
+        worker.reinstated |= is_failing(check_scores(worker), worker.link)
     if worker.outcome in (Outcome.STOPPED, Outcome.UNQUALIFIED):
         if tally(worker, Worker.Stage.TASK).done >= worker.link.most_items:
             worker.outcome = Outcome.COMPLETED
@@ -50,4 +56,7 @@ def _stage_reached(worker: Worker) -> str:
     """One who was stopped by hand before the task must not get past consent or the test."""
     if worker.outcome == Outcome.UNQUALIFIED or worker.items.filter(IN_TASK).exists():
         return Worker.Stage.TASK
+    if worker.answers or worker.items.exists():
+        # They pass over the practice that they have had.
+        return Worker.Stage.PRACTICE
     return Worker.Stage.INSTRUCTIONS if worker.consented_at else Worker.Stage.CONSENT

@@ -30,6 +30,11 @@ def falls_short(scores: Sequence[float], link: Link, *, at_end: bool) -> bool:
     return not reaches(total, count, link.least_accuracy)
 
 
+def is_failing(scores: Sequence[float], link: Link) -> bool:
+    """Whether they stop a worker now, or would if these were all."""
+    return any(falls_short(scores, link, at_end=at_end) for at_end in (False, True))
+
+
 def rule_in_words(link: Link) -> str:
     """For managers and workers alike. Empty if checks stop nobody."""
     if not (link.check_percent and link.least_accuracy):

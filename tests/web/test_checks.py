@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 from analysis.crowd import checks, standing
 from analysis.crowd.feedback import feedback
+from analysis.crowd.gold.usable import usable_documents
 from analysis.crowd.models import Item, Link, Worker
 from analysis.crowd.stopping import falls_short, planned_checks, stopped_at
 from annotator.models import StoredDocument
@@ -193,7 +194,7 @@ def test_aggregation_leaves_a_check_s_gold_and_its_own_gold_is_no_check(admin):
     exported = admin.records(link.project_id)
     [gold] = (one for one in exported["check-0"]["annotations"] if one["author"] == "gold")
     assert gold["labels"] == {"mood": ["good"]}
-    assert [row.name for row in checks.with_trusted_gold(link.project)] == ["check-0"]
+    assert [row.name for row in usable_documents(link.project)] == ["check-0"]
 
 
 def test_feedback_says_where_the_work_differs_with_gold_s_comments(admin):

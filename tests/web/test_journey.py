@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from analysis.crowd import checks
 from analysis.crowd.models import Worker
-from annotator.models import Author, Project, StoredDocument, StoredSet
+from annotator.models import StoredDocument, StoredSet
 from annotator.signals import housekeeping
 from tests.web.conftest import marked
-from tests.web.workers import Visitor, make_link, records, study
+from tests.web.workers import Visitor, make_link, records, study, with_suggestions
 
 FORMS = {
     "consent": "We keep your id.",
@@ -182,21 +182,9 @@ def test_one_whose_place_was_taken_goes_on_and_keeps_the_items_time(admin):
     assert StoredDocument.objects.get(text=text).claims == 1
 
 
-def _with_suggestions(admin, documents, models):
-    """A link to a project in which each model suggests on the documents that its test picks."""
-    for document in documents:
-        wanted = [name for name, picks in models.items() if picks(document)]
-        made = [{"author": f"model:{name}", "labels": {"mood": [name]}} for name in wanted]
-        document["annotations"] = [*document.get("annotations", ()), *made]
-    link = study(admin, documents, suggestions=True, most_items=1)
-    Author.objects.filter(kind="model").update(suggesting=True)
-    Project.objects.update(blind_percent=0)
-    return link
-
-
 def test_a_model_that_missed_a_check_suggests_nowhere(admin):
     models = {"good": lambda one: True, "bad": lambda one: one["name"] != "check-1"}
-    link = _with_suggestions(admin, records(check=2), models)
+    link = with_suggestions(admin, records(check=2), models)
     [suggestion] = Visitor().join(link, "p1").next()["suggestions"]
     assert suggestion["labels"] == {"mood": ["good"]}
     assert not Visitor().join(make_link(link.project_id), "p2").next()["suggestions"]
@@ -209,7 +197,7 @@ def test_every_reply_about_a_check_is_that_about_any_other_item(admin, monkeypat
     for document in documents:
         document["text"] = "The same words."
     plain["meta"], check["split"] = {"source": "web"}, "test"
-    link = _with_suggestions(admin, documents, {"good": lambda one: True})
+    link = with_suggestions(admin, documents, {"good": lambda one: True})
     monkeypatch.setattr(checks, "is_check_due", lambda worker: worker.given_id == "checked")
     monkeypatch.setattr(checks, "closing_check", lambda worker: None)
 

@@ -5,6 +5,7 @@ from itertools import count
 from django.test import Client
 
 from analysis.crowd.models import Item, Link, Outcome
+from annotator.models import Author, Project
 
 MOOD = {"name": "mood", "kind": "document", "labels": ["good", "bad"], "required": True}
 ENDINGS = {
@@ -35,6 +36,18 @@ def study(admin, documents=None, **fields):
     project = admin.create(layers=[MOOD])
     assert admin.imports(project, documents or records())["state"] == "done"
     return make_link(project, **fields)
+
+
+def with_suggestions(admin, documents, models, most_items=1, **fields):
+    """A link to a project in which each model suggests on the documents that its test picks."""
+    for document in documents:
+        wanted = [name for name, picks in models.items() if picks(document)]
+        made = [{"author": f"model:{name}", "labels": {"mood": [name]}} for name in wanted]
+        document["annotations"] = [*document.get("annotations", ()), *made]
+    link = study(admin, documents, suggestions=True, most_items=most_items, **fields)
+    Author.objects.filter(kind="model").update(suggesting=True)
+    Project.objects.update(blind_percent=0)
+    return link
 
 
 class Visitor(Client):

@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.accuracy import trusted_gold
 from analysis.crowd.gold.marking import MOST_READ, gold_sets
+from analysis.crowd.gold.usable import usable_documents
 from analysis.crowd.models import Link
 from analysis.crowd.stopping import planned_checks, stopped_at
 from analysis.measures.closeness import closeness
@@ -32,7 +33,8 @@ class Guess(NamedTuple):
 
 def best_guess(project: Project, purpose: str) -> Guess:
     """On the documents that have this purpose and trusted gold."""
-    trusted = trusted_gold(project).filter(set__document__purpose=purpose)
+    documents = usable_documents(project).filter(purpose=purpose)
+    trusted = trusted_gold(project).filter(set__document__in=documents)
     layers_of = defaultdict(list)
     for pk, layer_id in trusted.values_list("set__document", "layer"):
         layers_of[pk].append(layer_id)

@@ -6,9 +6,9 @@ from typing import Any, Literal, TypedDict
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce, Substr
 
-from analysis.accuracy import scored_layers, trusted_gold
-from analysis.crowd.checks import GOLD_PURPOSES, with_trusted_gold
+from analysis.accuracy import scored_layers
 from analysis.crowd.feedback import Mistake, feedback_on
+from analysis.crowd.gold.usable import GOLD_PURPOSES, usable_documents
 from analysis.crowd.models import Item
 from annotator.documents.reading import project_documents
 from annotator.models import Author, Project, Purpose, StoredDocument
@@ -57,7 +57,7 @@ def gold_documents(project: Project, purpose: Marked | None, name: str = "") -> 
     """Those with the purpose, or with any. The doubtful come first."""
     rows: QuerySet[Any]
     if purpose == "none":
-        rows = with_trusted_gold(project).filter(purpose="")
+        rows = usable_documents(project).filter(purpose="")
         is_doubtful: Any = Value(False)
     else:
         rows = project_documents(project).filter(
@@ -78,7 +78,7 @@ def described(project: Project, page: Sequence[tuple[int, bool]]) -> list[GoldDo
         "name",
         "purpose",
         opening=Substr("text", 1, 200),
-        has_trusted_gold=Exists(trusted_gold(project).filter(set__document=OuterRef("pk"))),
+        has_trusted_gold=Exists(usable_documents(project).filter(pk=OuterRef("pk"))),
         workers=_count(Q()),
         passed=_count(_PASSED),
     )

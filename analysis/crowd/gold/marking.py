@@ -11,7 +11,7 @@ import msgspec
 from django.db import transaction
 
 from analysis.accuracy import scored_layers
-from analysis.crowd.checks import with_trusted_gold
+from analysis.crowd.gold.usable import usable_documents
 from annotator.audit.recording import record
 from annotator.corpus.document import AnnotationSet
 from annotator.corpus.errors import InputError
@@ -46,7 +46,7 @@ def mark(member: Author, ids: Collection[int], purpose: str) -> int:
     if missing := set(ids).difference(rows.values_list("pk", flat=True)):
         raise InputError(f"the project has no document with the id {min(missing)}")
     rows = rows.exclude(purpose=purpose)
-    usable = with_trusted_gold(project).filter(pk__in=ids)
+    usable = usable_documents(project).filter(pk__in=ids)
     if purpose and (bare := rows.exclude(pk__in=usable).first()):
         raise InputError(
             f"{bare.name!r} has no trusted gold: a curator must finish its gold, or confirm what "
@@ -70,7 +70,7 @@ def what_was_done(count: int, purpose: str) -> str:
 
 def draw(project: Project, count: int) -> list[int]:
     """Unmarked documents with trusted gold, at random, spread evenly over gold's answers."""
-    ids = list(with_trusted_gold(project).filter(purpose="").values_list("pk", flat=True))
+    ids = list(usable_documents(project).filter(purpose="").values_list("pk", flat=True))
     if count > len(ids):
         raise InputError(
             f"there are too few unmarked documents with trusted gold: {len(ids):,}, not {count:,}"

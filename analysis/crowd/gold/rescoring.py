@@ -9,11 +9,11 @@ from typing import Literal, TypedDict
 from django.db import transaction
 
 from analysis.accuracy import score_sets
-from analysis.crowd.checks import GOLD_PURPOSES
+from analysis.crowd.gold.usable import GOLD_PURPOSES
 from analysis.crowd.items import NOT_DELETED
 from analysis.crowd.models import Item, Outcome, Worker
 from analysis.crowd.standing import reinstate, stop
-from analysis.crowd.stopping import falls_short, reaches
+from analysis.crowd.stopping import falls_short, is_failing, reaches
 from annotator.audit.recording import record
 from annotator.models import Author, Project, Purpose, StoredSet
 from annotator.transactions import hold_places
@@ -65,7 +65,7 @@ def rescore(member: Author) -> list[Rescored]:
             if result["effect"] == "stopped":
                 stop(worker)
             elif result["effect"] in ("reinstated", "qualified"):
-                reinstate(worker, for_good=False)
+                reinstate(worker)
     if done:
         record(member.project, member.user, "crowd", what_was_done(done))
     return done
@@ -120,7 +120,7 @@ def _described(worker: Worker, scores: _Scores) -> Rescored:
 def _effect(worker: Worker, scores: _Scores) -> Effect:
     link, test = worker.link, scores.after[Purpose.TEST]
     before, after = scores.before[Purpose.CHECK], scores.after[Purpose.CHECK]
-    was_short, is_short = (falls_short(one, link, at_end=True) for one in (before, after))
+    was_short, is_short = is_failing(before, link), is_failing(after, link)
     if worker.outcome == Outcome.STOPPED:
         # One whose checks were good enough was stopped by hand, for some other reason.
         is_cleared = was_short and not is_short and not worker.reinstated

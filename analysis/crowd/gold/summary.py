@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import TypedDict
 
-from django.db.models import Count
-
-from analysis.crowd.checks import GOLD_PURPOSES, with_trusted_gold
 from analysis.crowd.gold.guessing import Guess, best_guess, chance_of_completing
+from analysis.crowd.gold.usable import GOLD_PURPOSES, marked_counts, usable_documents
 from analysis.crowd.models import Link
 from analysis.crowd.stopping import planned_checks, reaches, rule_in_words
 from annotator.documents.reading import project_documents
@@ -27,12 +25,13 @@ class ChecksSummary(TypedDict):
 
 
 def summary(project: Project) -> ChecksSummary:
-    found = dict(with_trusted_gold(project).values_list("purpose").annotate(Count("pk")))
-    counts = {str(one): found.get(one, 0) for one in GOLD_PURPOSES} | {"none": found.get("", 0)}
+    marked = marked_counts(project)
+    counts = {str(one): marked[one] for one in GOLD_PURPOSES}
+    counts["none"] = usable_documents(project).filter(purpose="").count()
     # Before there is a link, the documents are judged by the settings that a new one would have.
     links = list(Link.objects.filter(project=project, revoked_at=None).order_by("pk")) or [Link()]
     checks, test = (best_guess(project, one) for one in (Purpose.CHECK, Purpose.TEST))
-    warnings = [*_unusable(project, sum(found.values()) - counts["none"])]
+    warnings = [*_unusable(project, marked.total())]
     for link in links:
         warnings += _weaknesses(link, counts[Purpose.CHECK], checks, test)
     rules = [words for link in links if (words := rule_in_words(link))]
@@ -46,8 +45,8 @@ def _once(sentences: list[str]) -> list[str]:
 def _unusable(project: Project, usable: int) -> Iterator[str]:
     if bare := project_documents(project).filter(purpose__in=GOLD_PURPOSES).count() - usable:
         yield (
-            f"No worker gets {counted(bare, 'marked document')} without trusted gold. "
-            "Finish the gold, or take the mark off."
+            f"No worker gets {counted(bare, 'marked document')} without trusted gold, or with a "
+            "retired label in it. Finish or correct the gold, or take the mark off."
         )
 
 

@@ -1,9 +1,10 @@
 """What a link will put workers through, and what is amiss with it before money is spent."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 from math import ceil
-from typing import Literal, NamedTuple
+from typing import Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -12,7 +13,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from msgspec import Struct
 
-from analysis.crowd.checks import with_trusted_gold
+from analysis.crowd.gold.usable import marked_counts
 from analysis.crowd.journey import instructions_of
 from analysis.crowd.models import Item, Link, Outcome, Platform, Worker
 from analysis.crowd.stopping import FEW, planned_checks
@@ -58,35 +59,24 @@ class Readiness(Struct):
     faults: list[Fault]
 
 
-class _Gold(NamedTuple):
-    practice: int
-    test: int
-    checks: int
-
-
 def readiness_of(link: Link) -> Readiness:
-    gold = _gold(link.project)
-    checks = min(planned_checks(link), gold.checks)
+    marked = marked_counts(link.project)
+    checks = min(planned_checks(link), marked[Purpose.CHECK])
     supply = _supply(link, link.most_items - checks)
     faults = [*_setting_faults(link), *_check_faults(link, checks), *_supply_faults(link, supply)]
-    return Readiness(_steps(link, gold, checks), supply, faults)
+    return Readiness(_steps(link, marked, checks), supply, faults)
 
 
 def suggested_link(project: Project) -> Link:
     """An unsaved one, with room for as many workers as the project's documents need."""
     link = Link(project=project)
-    checks = min(planned_checks(link), _gold(project).checks)
+    checks = min(planned_checks(link), marked_counts(project)[Purpose.CHECK])
     link.most_workers = _supply(link, link.most_items - checks).workers_needed or link.most_workers
     return link
 
 
-def _gold(project: Project) -> _Gold:
-    documents = with_trusted_gold(project).filter(purpose__in=Purpose.values)
-    counts = dict(documents.values_list("purpose").annotate(Count("pk")))
-    return _Gold(*(counts.get(one, 0) for one in (Purpose.PRACTICE, Purpose.TEST, Purpose.CHECK)))
-
-
-def _steps(link: Link, gold: _Gold, checks: int) -> list[Step]:
+def _steps(link: Link, marked: Counter[str], checks: int) -> list[Step]:
+    practice, test = marked[Purpose.PRACTICE], marked[Purpose.TEST]
     whose = "this link's instructions" if link.instructions else "the project's guidelines"
     among = f", {checks:,} of them checks." if checks else ", with no checks."
     steps = [
@@ -100,14 +90,14 @@ def _steps(link: Link, gold: _Gold, checks: int) -> list[Step]:
         ),
         (
             Stage.PRACTICE,
-            gold.practice,
-            f"{counted(gold.practice, 'item')}, with feedback.",
+            practice,
+            f"{counted(practice, 'item')}, with feedback.",
             "No document with gold is set aside for practice.",
         ),
         (
             Stage.TEST,
-            gold.test,
-            f"{counted(gold.test, 'item')}, on which they need {link.pass_mark}%.",
+            test,
+            f"{counted(test, 'item')}, on which they need {link.pass_mark}%.",
             "No document with gold is set aside for the test.",
         ),
         (Stage.TASK, True, f"Up to {counted(link.most_items, 'item')}{among}", ""),

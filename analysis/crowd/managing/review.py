@@ -15,6 +15,7 @@ from analysis.crowd.managing.forms import MAX_REWARD
 from analysis.crowd.managing.links import record_action
 from analysis.crowd.managing.tallies import Tally, tally
 from analysis.crowd.models import Link, Outcome
+from analysis.crowd.stopping import reaches
 from annotator.exports.tasks import file_name
 from annotator.formats.base import Notes
 from annotator.formats.tables import delimited, workbook_writer
@@ -118,7 +119,7 @@ class Review:
         if worker.outcome == Outcome.LEFT:
             if not one.items:
                 return "return", "Left before finishing an item."
-            return "pay_for_time", f"Left early, with {items} done.{self._owed(one)}"
+            return self._part_done(one, f"Left early, with {items} done.")
         # Speed alone is no fault in someone whose checks are right.
         if (inaccurate and not worker.reinstated) or (hasty and not one.checks):
             return "look", f"Completed {items}.{inaccurate}{hasty}"
@@ -127,19 +128,24 @@ class Review:
     def _unended(self, one: Tally) -> tuple[Decision, str]:
         where = f"at the {one.worker.stage} step, with {counted(one.items, 'item')} done."
         if self.link.revoked_at and one.worker.seen_at > self.link.revoked_at - GONE_AFTER:
-            return "pay_for_time", f"Was shut out by revoking, {where}{self._owed(one)}"
+            return self._part_done(one, f"Was shut out by revoking, {where}")
         if one.worker.seen_at > timezone.now() - GONE_AFTER:
             return "wait", f"Is {where}"
         if one.items:
-            return "pay_for_time", f"Went away {where}{self._owed(one)}"
+            return self._part_done(one, f"Went away {where}")
         return "return", f"Went away {where}"
+
+    def _part_done(self, one: Tally, how: str) -> tuple[Decision, str]:
+        """Their work counts, though it never had the last look at their checks."""
+        inaccurate = self._inaccuracy(one)
+        return "look" if inaccurate else "pay_for_time", f"{how}{inaccurate}{self._owed(one)}"
 
     def _inaccuracy(self, one: Tally) -> str:
         least = self.link.least_accuracy
-        if one.accuracy is None or round(100 * one.accuracy) >= least:
+        if one.accuracy is None or reaches(one.accuracy, 1, least):
             return ""
-        checks = counted(one.checks, "check")
-        return f" Scored {one.accuracy:.0%} on {checks}, below the threshold of {least}%."
+        percent, checks = min(round(100 * one.accuracy), least - 1), counted(one.checks, "check")
+        return f" Scored {percent}% on {checks}, below the threshold of {least}%."
 
     def _haste(self, one: Tally) -> str:
         pace, usual = one.seconds_an_item, self._usual_pace

@@ -13,6 +13,7 @@ from rest_framework.exceptions import Throttled
 
 from analysis.crowd import items, joining, journey
 from analysis.crowd.feedback import feedback
+from analysis.crowd.gold.usable import marked_counts
 from analysis.crowd.models import Item, Link, Platform, Worker
 from analysis.crowd.stopping import rule_in_words
 from analysis.crowd.visiting import access
@@ -87,7 +88,12 @@ def _given_id(request: HttpRequest, link: Link, secret: str) -> str:
 
 
 def _texts(link: Link) -> dict[str, Any]:
-    return {"link": link, "consent": as_html(link.consent), "rule": rule_in_words(link)}
+    return {
+        "link": link,
+        "consent": as_html(link.consent),
+        "rule": rule_in_words(link),
+        "marked": marked_counts(link.project),
+    }
 
 
 @workers_page
