@@ -18,6 +18,11 @@ from annotator.models import Row
 _PLACEHOLDER = 2_000_000_000
 
 
+def prepared_cursor() -> Any:
+    """For SQL that runs again and again, so that the database keeps its plan."""
+    return connections[DEFAULT_DB_ALIAS].prepared_cursor()  # type: ignore[attr-defined]
+
+
 class _Statement(Generic[Row]):
     def __init__(self, query: Callable[..., QuerySet[Row]]) -> None:
         parameters = signature(query).parameters.values()
@@ -38,7 +43,7 @@ class Prepared(_Statement[Row]):
     def __call__(self, *arguments: int | str) -> list[Row]:
         model, sql, parameters, columns, annotations, converters = self._compiled
         connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
+        with prepared_cursor() as cursor:
             cursor.execute(sql, self._filled(parameters, arguments))
             found = cursor.fetchall()
         rows = []
@@ -57,7 +62,7 @@ class Prepared(_Statement[Row]):
 
     def count(self, *arguments: int | str) -> int:
         _, sql, parameters, *_ = self._compiled
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with prepared_cursor() as cursor:
             sql = f"SELECT COUNT(*) FROM ({sql}) counted"
             cursor.execute(sql, self._filled(parameters, arguments))
             return int(cursor.fetchone()[0])
@@ -82,7 +87,7 @@ class PreparedUpdate(_Statement[Row]):
 
     def __call__(self, *arguments: int | str) -> int:
         sql, parameters = self._compiled
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with prepared_cursor() as cursor:
             cursor.execute(sql, self._filled(parameters, arguments))
             return int(cursor.rowcount)
 
@@ -99,7 +104,7 @@ def write_row(row: Row, *columns: str) -> Row:
     is_new = row._state.adding
     sql, fields = _insert(type(row)) if is_new else _update(type(row), columns)
     values = [one.get_db_prep_save(one.pre_save(row, is_new), connection) for one in fields]
-    with connection.cursor() as cursor:
+    with prepared_cursor() as cursor:
         cursor.execute(sql, values)
         if is_new:
             [row.pk] = cursor.fetchone()

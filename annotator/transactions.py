@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
+from annotator.prepared import prepared_cursor
+
 
 def on_postgres() -> bool:
     return connection.vendor == "postgresql"
@@ -38,7 +40,7 @@ def hold_site() -> None:
 def _lock(locks: str, *keys: int) -> None:
     if on_postgres():
         assert connection.in_atomic_block, "a hold lasts only as long as its transaction"
-        with connection.cursor() as cursor:
+        with prepared_cursor() as cursor:
             cursor.execute(f"SELECT {locks}", keys)
 
 

@@ -15,6 +15,16 @@ _GROWN = """
     AND pg_relation_size(oid) / current_setting('block_size')::int > relpages * 1.5 + 100
 """
 
+# Planned for as if it had none, a project with so many documents would be sorted for each "next".
+_MANY_DOCUMENTS = 1000
+
+
+def note_new_documents(count: int) -> None:
+    """However small a share of the table they are, they may be all of their project."""
+    if on_postgres() and count >= _MANY_DOCUMENTS:
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {StoredDocument._meta.db_table}")
+
 
 def refresh_statistics() -> None:
     if on_postgres():

@@ -48,9 +48,12 @@ def in_queue_order(documents: QuerySet[StoredDocument]) -> QuerySet[StoredDocume
 
 
 def _new_to(project_id: int, author_id: int, is_worker: int) -> QuerySet[StoredDocument]:
-    own = StoredSet.with_staged.filter(document=OuterRef("pk"), author=author_id)
+    # Asked plainly, PostgreSQL may pass over all of the person's sets for each document. The sum
+    # keeps it to the index by document, and the `or` keeps it from making a join of this.
+    sets = StoredSet.with_staged.alias(by=F("author") + 0)
+    own = sets.filter(document=OuterRef("pk"), by=author_id)
     allowed = Q(purpose="") | Q(Exact(Value(is_worker), 0))
-    documents = StoredDocument.objects.filter(~Exists(own), allowed, project=project_id)
+    documents = StoredDocument.objects.filter(~Exists(own) | Q(pk=0), allowed, project=project_id)
     return documents.only("filled", "priority", "disputed")
 
 
@@ -92,10 +95,11 @@ def _some_sets(author_id: int) -> QuerySet[StoredSet]:
 
 
 @Prepared
-def _ended_jobs(project_id: int) -> QuerySet[Job]:
+def _ended_jobs(project_id: int, author_id: int) -> QuerySet[Job]:
     jobs = Job.objects.filter(project=project_id, background=False)
     # Until a failed import is cleared, its sets hide their documents from their authors.
-    uncleared = Exists(StoredSet.with_staged.filter(job=OuterRef("pk")))
+    own = StoredSet.with_staged.filter(author=author_id, finished__in=(False, True))
+    uncleared = Exists(own.filter(job=OuterRef("pk")))
     return jobs.filter(Q(state=Job.State.DONE) | Q(~uncleared, state__in=Job.ABANDONED)).only("pk")
 
 
@@ -124,7 +128,7 @@ class Pool:
         if self._is_marked:
             self._now: int = _clock(person.project_id)[0].now
             # An import's documents arrive without moving.
-            self._terms = [self._overlap, _ended_jobs.count(person.project_id)]
+            self._terms = [self._overlap, _ended_jobs.count(person.project_id, person.pk)]
 
     def first(self) -> StoredDocument | None:
         mark = self._bookmark()

@@ -49,7 +49,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
         idle = f"idle_in_transaction_session_timeout = '{2 * settings.LEASE_SECONDS}s'"
         self.connection.execute(f"SET {idle}; SET jit = off")
 
+    def prepared_cursor(self) -> Any:
+        """Django's usual cursor writes parameters into the SQL, which is then planned each time."""
+        self.close_if_health_check_failed()
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            cursor = base.ServerBindingCursor(self.connection)
+        return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
         register_escaping(connection.adapters)
+        connection.prepare_threshold = 1
         return connection

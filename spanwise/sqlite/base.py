@@ -22,6 +22,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     _turn: "Lock | None" = None
     _began = 0.0
 
+    def prepared_cursor(self) -> Any:
+        """SQLite keeps the plans of its latest statements by itself."""
+        return self.cursor()
+
     def _start_transaction_under_autocommit(self) -> None:
         turn = _turns.setdefault(str(self.settings_dict["NAME"]), Lock())
         if not turn.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
