@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 
 class FileChunk(models.Model):
@@ -7,6 +8,7 @@ class FileChunk(models.Model):
     name = models.CharField(max_length=400)
     number = models.PositiveIntegerField()
     content = models.BinaryField()
+    stored_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
