@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -84,6 +85,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=400)),
                 ("number", models.PositiveIntegerField()),
                 ("content", models.BinaryField()),
+                ("stored_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
