@@ -43,7 +43,9 @@ def place_of_check(worker: Worker, number: int) -> int:
     """How many items come before it. Each check falls at random in a stretch of its own."""
     items, checks = worker.link.most_items, planned_checks(worker.link)
     early = min(EARLY, checks // 2)
-    early_items = max(early, early * items // (2 * checks))
+    usual = early * items // checks
+    # A stretch of one item is sure to be a check, so none is squeezed below two.
+    early_items = max(usual // 2, min(usual, 2 * early))
     if number < early:
         first, width, share, place = 0, early_items, early, number
     else:

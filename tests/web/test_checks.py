@@ -38,6 +38,13 @@ def test_checks_fit_any_link_and_no_two_share_a_place():
         assert 0 <= found[0] <= found[-1] < items
 
 
+@pytest.mark.parametrize(("items", "percent"), [(12, 50), (60, 30), (60, 50), (20, 40)])
+def test_many_checks_do_not_make_the_first_items_sure_ones(items, percent):
+    link = Link(most_items=items, check_percent=percent)
+    chances = Counter(place for n in range(100) for place in places(link, f"p{n}"))
+    assert max(chances.values()) < 70
+
+
 def test_checks_come_early_and_no_place_is_safe_or_sure():
     everyones = [places(Link(), f"p{n}") for n in range(400)]
     assert len(set(map(tuple, everyones))) == 400
