@@ -56,7 +56,7 @@ def stopped_on_spans(link, found, empty):
 
 
 def print_table(title, settings, columns):
-    print(f"\n{title}\n| Checks | Least accuracy | {' | '.join(columns)} |")
+    print(f"\n{title}\n| Checks | Threshold | {' | '.join(columns)} |")
     for checks, least in settings:
         rates = (f"{rate(link_with(checks, least)):.1%}" for rate in columns.values())
         print(f"| {checks} | {least}% | {' | '.join(rates)} |")

@@ -43,7 +43,7 @@ class TurnedAway(Conflict):
 
 
 def address_of(link: Link) -> str:
-    return settings.PUBLIC_URL + reverse("visit", args=[link.token])
+    return f"{settings.PUBLIC_URL}{reverse('visit', args=[link.token])}"
 
 
 def handle_of(worker: Worker) -> str:
@@ -141,7 +141,7 @@ def issue_resume_link(worker: Worker) -> str:
     worker.resume_secret, worker.resume_until = hashed(secret), timezone.now() + RESUME_LINK_LASTS
     worker.save(update_fields=["resume_secret", "resume_until"])
     path = reverse("visit-resume", args=[worker.link.token, handle_of(worker), secret])
-    return settings.PUBLIC_URL + path
+    return f"{settings.PUBLIC_URL}{path}"
 
 
 def resumable(link: Link, handle: str, resume_secret: str) -> QuerySet[Worker]:

@@ -179,7 +179,7 @@ def _claim(worker: Worker) -> StoredSet | None:
     if stored := queue.claim_new(worker.author):
         return stored
     row = checks.closing_check(worker) if done else None
-    return row and items.claim_with_purpose(worker, row)
+    return items.claim_with_purpose(worker, row) if row else None
 
 
 def _end_task(worker: Worker) -> None:

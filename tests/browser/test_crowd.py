@@ -112,6 +112,16 @@ def test_spans_and_relations_are_made_by_tapping(site, phone):
     assert [one["label"] for one in work["relations"]["relation"]] == ["works_for"]
 
 
+def test_a_phone_is_told_where_the_labels_are_explained(site, phone):
+    labels = [{"name": "PER", "description": "A person"}]
+    _, address = open_study(site, [{"name": "entity", "kind": "span", "labels": labels}], TEXTS)
+    phone.goto(f"{address}?PROLIFIC_PID=p1")
+    tap(phone, "Start")
+    expect(phone.get_by_role("note")).to_contain_text("Instructions says what each label means")
+    tap(phone, "Instructions")
+    expect(phone.get_by_text("A person").last).to_be_visible()
+
+
 def test_tags_tapped_with_no_connection_are_kept(site, phone):
     project, editor = start(site, phone, PENN)
     phone.route("**/edits/", lambda route: route.abort())

@@ -8,7 +8,10 @@ from django.utils import timezone
 
 from analysis.crowd import checks, standing
 from analysis.crowd.models import Item, Worker
-from tests.web.workers import MOOD, Visitor, records, study, with_suggestions
+from annotator.models import StoredSet
+from annotator.signals import housekeeping
+from annotator.work.places import set_excluded
+from tests.web.workers import MOOD, Visitor, make_link, records, study, with_suggestions
 
 HALF_CHECKS = {"most_items": 12, "check_percent": 50}
 
@@ -104,3 +107,50 @@ def test_a_stop_just_below_the_threshold_has_its_reason(admin):
 def test_workers_are_told_of_practice_and_the_test_before_they_agree(admin):
     link = study(admin, records(practice=1, test=2), consent="Do you agree?")
     assert "up to 3 texts, after 1 for practice and a test of 2." in Visitor().arrive(link).text
+
+
+def test_paying_for_documents_that_have_gold_is_pointed_out(admin):
+    link = study(admin, records(2, check=3))
+    home = f"projects/{link.project_id}"
+
+    def faults():
+        return str(admin.read(f"{home}/links/{link.pk}/readiness/")["faults"])
+
+    assert "unmarked" not in faults()
+    ids = [one["id"] for one in admin.read(f"{home}/checks/")["results"]]
+    admin.call(f"{home}/checks/", {"purpose": "none", "documents": ids[:2]})
+    assert "also label 2 unmarked documents" in faults()
+
+
+def test_an_excluded_author_gets_no_more_work(admin):
+    visitor = Visitor().join(study(admin))
+    set_excluded(Worker.objects.get().author, True)
+    assert visitor.next() is None
+    assert visitor.read().json()["code"] == "CODE-stopped"
+
+
+def test_each_link_holds_items_for_its_own_time(admin):
+    short = study(admin, claim_minutes=10)
+    visitors = [Visitor().join(short, "a"), Visitor().join(make_link(short.project_id), "b")]
+    for visitor in visitors:
+        visitor.next()
+    StoredSet.objects.update(opened_at=timezone.now() - timedelta(minutes=20))
+    housekeeping.send(None)
+    assert [visitor.items().get().set.expired for visitor in visitors] == [True, False]
+
+
+def test_time_on_an_item_that_was_skipped_is_paid_for(admin):
+    link = study(admin, most_items=1, reward=1)
+    visitor = Visitor().join(link)
+    visitor.call(f"items/{visitor.next()['id']}/skip/", reason="Upsetting")
+    visitor.do_all()
+    StoredSet.objects.update(active_seconds=180, opened_at=Worker.objects.get().joined_at)
+    assert row_of(admin, link)["hourly_pay"] == 10
+
+
+def test_a_model_s_comments_do_not_reach_workers(admin):
+    said = {"author": "model:m", "labels": {"mood": ["good"]}, "comments": [{"text": "A check."}]}
+    link = with_suggestions(admin, [{"text": "Words.", "annotations": [said]}], {})
+    item = Visitor().join(link).next()
+    assert item["suggestions"]
+    assert "A check." not in str(item)

@@ -87,14 +87,19 @@ class Visitor(Client):
     def do(self, label="good"):
         """Answer the item in hand, and return it."""
         item = self.next()
+        self._hand_in(item, label)
+        return item
+
+    def _hand_in(self, item, label):
         assert self.choose(item, label).status_code == 200
         reply = self.call(f"items/{item['id']}/finish/")
         assert reply.status_code == 200, reply.content
-        return item
+        return reply.json()["next"]
 
     def do_all(self, label="good"):
-        while self.next():
-            self.do(label)
+        item = self.next()
+        while item:
+            item = self._hand_in(item, label) or self.next()
         return self.read().json()
 
     def items(self):

@@ -13,7 +13,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 from msgspec import Struct
 
-from analysis.crowd.gold.usable import marked_counts
+from analysis.crowd.gold.usable import marked_counts, usable_documents
 from analysis.crowd.journey import instructions_of
 from analysis.crowd.models import Item, Link, Outcome, Platform, Worker
 from analysis.crowd.stopping import FEW, planned_checks
@@ -174,6 +174,13 @@ def _supply_faults(link: Link, supply: Supply) -> Iterator[Fault]:
         f"Filling the {places} takes {counted(supply.workers_needed, 'more worker')}, and this "
         f"link has room for {supply.room:,}."
     )
+    with_gold = usable_documents(link.project).filter(purpose="", filled__lt=link.project.overlap)
+    if count := with_gold.count():
+        yield Fault(
+            "gold",
+            f"Workers will also label {counted(count, 'unmarked document')} with trusted gold, "
+            "which aggregation leaves as it is. To keep such documents out, mark them as checks.",
+        )
     if link.most_items <= planned_checks(link):
         yield Fault("link", "Every item would be a check. Raise the items each.")
     elif not supply.free_places:

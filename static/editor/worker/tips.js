@@ -26,6 +26,10 @@ export function howTo(layers, hasSuggestions) {
       : "",
   };
   const lines = new Set(layers.map(({ kind }) => ways[kind]));
+  // Only a document's labels have room for their meanings on their buttons.
+  const onText = layers.filter(({ kind }) => kind !== "document");
+  if (onText.some(({ offered }) => offered.some(({ description }) => description)))
+    lines.add("Instructions says what each label means.");
   if (hasSuggestions) lines.add("Dashed answers are a computer’s guesses, and may be wrong.");
   return [...lines, "After Next, you cannot go back."];
 }
