@@ -13,6 +13,7 @@ import msgspec
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
+from msgspec.structs import astuple
 from rest_framework.request import Request
 
 from annotator.corpus.errors import listing
@@ -82,11 +83,17 @@ def parsed(given: Mapping[str, Any], shape: type[Shape]) -> Shape:
         _refuse_repeats(given, lists)
         given = {name: values if name in lists else values[0] for name, values in given.lists()}
     try:
-        return msgspec.convert(given, shape, strict=False)
+        found = msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
         why, _, place = str(error).partition(" - at `$.")
         name = re.search(r"\w+" if place else r"(?<=`)\w+", place or why)
         raise BadFields({name[0] if name else "__all__": [why + "."]}) from None
+    # SQLite fails on being asked for such an id.
+    for key, value in zip(shape.__struct_encode_fields__, astuple(found), strict=True):
+        values = value if isinstance(value, list) else (value,)
+        if any(type(one) is int and one.bit_length() > 63 for one in values):
+            raise BadFields({key: ["This number is too large."]})
+    return found
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:

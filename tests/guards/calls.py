@@ -5,6 +5,8 @@ import re
 from typing import NamedTuple
 
 from annotator.reference.schema import JSON, openapi
+from tests.guards import marked
+from tests.web.conftest import LAYERS
 from tests.web.walking import COLLEAGUE, routes
 
 # Real values, by a field's name. Random ones would be refused before they reached anything.
@@ -42,7 +44,13 @@ BODIES = {
     "api-relabellings": {"layer": "entity", "label": "PER", "to": "ORG"},
     "api-aggregation": {"layer": "entity"},
     "api-checks": {"purpose": "check", "random": 1},
-    "api-scheme-action": {"layer": "entity", "label": "PER", "to": None},
+    "api-scheme": {"layers": [*LAYERS, *marked.LAYERS]},
+    "api-guidelines": {"text": "Mark names."},
+    "api-imports": {"text": "Ada left."},
+    "api-inbox": {"ids": [1], "done": True},
+    "api-member": {"role": "curator"},
+    "api-visit-worker": {"stage": "questions", "answers": {"Where from?": "Here"}},
+    "api-yardsticks": {"layer": marked.SPANS},
     "api-accounts": {"username": "dev", "role": "annotator"},
     "api-start-round": {"count": 1},
     "api-invitations": {"people": 2},
@@ -77,6 +85,8 @@ def calls(world):
             url = url.replace("items/1", "items/2")
         elif name == "api-run":
             url = url.replace("runs/rules", "runs/lexicon")
+        elif name == "api-scheme-action":
+            url = url.replace("remove", "rename")
         for method, operation in operations.items():
             asked = [one for one in operation.get("parameters", ()) if one["in"] == "query"]
             query = {
@@ -84,8 +94,12 @@ def calls(world):
                 for one in asked
                 if one.get("required") or one["name"] == "layer"
             }
+            if "/models/" in path and "layer" in query:
+                query["layer"] = marked.SPANS
+            elif name == "api-send-back":
+                query["as"] = "ben"
             body, fields = _body(operation, described)
-            body |= BODIES.get(name, {}) if method in ("post", "patch") else {}
+            body |= BODIES.get(name, {}) if method in ("post", "put", "patch") else {}
             query_names = [one["name"] for one in asked]
             yield Call(method.upper(), path, url, query, body, query_names, fields)
 

@@ -26,6 +26,7 @@ class Probe:
         self.world, self.log = world, caplog
         self.statuses = Counter()
         self.faults = {}
+        world.admin.raise_request_exception = world.worker.raise_request_exception = False
         # The administrator may do everything, and now has work of their own to do it to.
         world.own = world.admin.next(world.project)["id"]
         assert StoredSet.objects.filter(document=world.own, author__name="admin").exists()
@@ -33,7 +34,6 @@ class Probe:
     def send(self, method, url, body=b"", content_type="application/json", **extra):
         """A request, with the jobs that it starts. It leaves nothing changed."""
         client = self.world.worker if "/w/" in url.partition("?")[0] else self.world.admin
-        client.raise_request_exception = False
         cookies = deepcopy(client.cookies)
         self.log.clear()
         with transaction.atomic():
@@ -41,6 +41,10 @@ class Probe:
             reply.body = reply.getvalue()
             if method != "GET" and reply.status_code in (202, 302):
                 run_jobs()
+            if method != "GET" and reply.status_code < 400 and IS_DEEP:
+                # What was let in must not break those who read it.
+                for name in ("project", "link", "settings", "layer", "api-document"):
+                    self.world.admin.get(self.world.urls[name])
             transaction.set_rollback(True)
         client.cookies = cookies
         self.statuses[reply.status_code] += 1

@@ -61,6 +61,18 @@ def send_case(probe, call, case):
         probe.send(call.method, address(call.url, asked), content)
 
 
+def test_most_calls_are_accepted_before_they_are_spoiled(probe):
+    """Otherwise their odd values would reach nothing."""
+    refused, every = [], list(calls(probe.world))
+    for call in every:
+        content = json.dumps(call.body).encode() if call.body_names else b""
+        reply = probe.send(call.method, address(call.url, call.query), content)
+        if reply.status_code >= 400:
+            refused.append(f"{call.method} {call.url} {reply.body[:160]}")
+    assert len(refused) < len(every) / 8, "\n".join(refused)
+    probe.check()
+
+
 def odd_calls(call):
     """Each has one odd value among sound ones, and so gets further than a random request."""
     for name, odd in product(call.query_names, ODD_TEXT):
