@@ -22,10 +22,10 @@ from annotator.archives.restoring import Restoring
 from annotator.corpus.authors import parse_author
 from annotator.imports.uploads import store_upload
 from annotator.jobs.running import Run, start_job
-from annotator.jobs.worker import KEEP_FILES
 from annotator.models import Author, Deletion, Guidelines, Job, Project, Role, Round, User
 from annotator.people.actions import add_member
 from annotator.projects.actions import save_scheme
+from annotator.storage.sweeping import KEEP_FILES
 from annotator.wording import counted
 
 

@@ -16,15 +16,14 @@ from django_tasks_db.models import DBTaskResult
 from annotator.deleting.advancing import carry_on
 from annotator.jobs.frozen import end_frozen_statements
 from annotator.jobs.running import LEASE, Run, discard_abandoned, recover_jobs
-from annotator.models import Job
 from annotator.signals import housekeeping, refreshing
+from annotator.storage.sweeping import sweep_files
 from annotator.work.places import expire_members_claims
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.2
 REST_SECONDS = min(LEASE.total_seconds() / 6, 5)
-KEEP_FILES = timedelta(days=7)
 # A task only calls for its job, which holds the outcome. One that still waits gets a new task.
 KEEP_TASKS = timedelta(hours=1)
 
@@ -70,12 +69,8 @@ def keep_house() -> None:
     discard_abandoned()
     expire_members_claims()
     housekeeping.send(None)
-    now = timezone.now()
-    old = Job.objects.filter(created_at__lt=now - KEEP_FILES).exclude(state__in=Job.ACTIVE)
-    for job in old.exclude(file=""):
-        job.file.delete(save=False)
-        old.filter(pk=job.pk).update(file="")
-    DBTaskResult.objects.filter(enqueued_at__lt=now - KEEP_TASKS).delete()
+    sweep_files()
+    DBTaskResult.objects.filter(enqueued_at__lt=timezone.now() - KEEP_TASKS).delete()
 
 
 def _forever(step: Callable[[], None]) -> None:

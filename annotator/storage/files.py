@@ -1,5 +1,6 @@
 """Files in the database, so that machines need share no disk."""
 
+from datetime import datetime
 from typing import IO, Any
 
 from django.core.files import File
@@ -37,6 +38,15 @@ class DatabaseStorage(Storage):
 
     def exists(self, name: str) -> bool:
         return FileChunk.objects.filter(name=name).exists()
+
+    def listdir(self, path: str) -> tuple[list[str], list[str]]:
+        first = FileChunk.objects.filter(name__startswith=f"{path}/", number=0)
+        return [], [name[len(path) + 1 :] for name in first.values_list("name", flat=True)]
+
+    def get_modified_time(self, name: str) -> datetime:
+        for stored_at in FileChunk.objects.filter(name=name).values_list("stored_at", flat=True):
+            return stored_at
+        raise FileNotFoundError(name)
 
     def delete(self, name: str) -> None:
         FileChunk.objects.filter(name=name).delete()

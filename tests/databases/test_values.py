@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
@@ -92,6 +93,18 @@ def test_files_leave_the_database_once_imported_or_old(admin, project):
     Job.objects.update(created_at=timezone.now() - timedelta(days=8))
     keep_house()
     assert not FileChunk.objects.exists()
+
+
+def test_a_file_that_a_crash_left_without_a_job_goes_after_a_day(admin, project, monkeypatch):
+    admin.done(admin.call(f"projects/{project}/exports/", {"to": "jsonl"}))
+    orphans = [default_storage.save(f"{to}/a", ContentFile(b"a")) for to in ("uploads", "exports")]
+    keep_house()
+    assert all(map(default_storage.exists, orphans))
+    later = timezone.now() + timedelta(days=2)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    keep_house()
+    assert not any(map(default_storage.exists, orphans))
+    assert default_storage.exists(str(Job.objects.latest("pk").file))
 
 
 @only_on_postgres
