@@ -149,6 +149,11 @@ class Staging:
         if known.exists():
             # People may be taking these at this moment.
             hold_places(self.run.project.pk)
+            # The update holds their sets, so that an edit comes wholly before or wholly after.
+            # An edit holds its set and then stores tokens, so we do the same in the same order.
+            authors = {self.author(work.author) for one in documents for work in one.annotations}
+            sets = StoredSet.objects.filter(document__in=known.values("pk"), author__in=authors)
+            sets.update(revision=F("revision"))
         stored = {row.name: row for row in known}
         new = {}
         for index, (document, row) in enumerate(zip(documents, rows, strict=True)):
@@ -189,10 +194,7 @@ class Staging:
 
     def _joinings(self, documents: set[int], keys: set[Key]) -> dict[Key, Joining]:
         """Those of the sets that are there already."""
-        sets = StoredSet.objects.filter(document__in=documents)
-        # The update holds them, so that an edit comes wholly before or wholly after.
-        sets.filter(author__in={author for _, author in keys}).update(revision=F("revision"))
-        rows = list(sets)
+        rows = list(StoredSet.objects.filter(document__in=documents))
         shown = {(row.document_id, model) for row in rows for model in row.shown or ()}
         models = {author.pk for author in self._authors.values() if author.kind == "model"}
         joinings = {

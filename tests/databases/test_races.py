@@ -13,7 +13,7 @@ from annotator.schemes.revisions import Refused, Revision
 from annotator.transactions import hold_project, snapshot
 from tests.postgres import only_on_postgres
 from tests.site import wait_for
-from tests.web.conftest import span
+from tests.web.conftest import TEXTS, run_jobs, span
 
 pytestmark = [only_on_postgres, pytest.mark.django_db(transaction=True)]
 
@@ -94,6 +94,22 @@ def test_two_curators_begin_gold_at_once(project, admin, cleo):
         second = waiting(elsewhere(cleo.edit, document, span(11, 15, "ORG"), query="?as=gold"))
     assert second.result().status_code == 200
     assert sorted(LoggedEdit.objects.values_list("revision", flat=True)) == [1, 2]
+
+
+def test_an_import_and_a_save_both_give_a_document_its_tokens(project, admin, ana):
+    document = ana.next(project)["id"]
+    StoredDocument.objects.update(tokens=None, sentences=None, forms=None)
+    tokens = [[0, 3], [4, 10], [11, 15], [15, 16]]
+    record = {"name": "d1", "text": TEXTS["d1"], "tokens": tokens}
+    work = {"author": "ana", "labels": {"quality": ["low"]}}
+    job = admin.start_import(project, [record | {"annotations": [work]}]).json()
+    with transaction.atomic():
+        ana.edit(document, span(0, 3, "PER"))
+        importing = waiting(elsewhere(run_jobs))
+        tag = {"op": "tag", "layer": "pos", "tags": [[0, "NNP"]]}
+        assert ana.edit(document, tag).status_code == 200
+    importing.result()
+    assert admin.read(f"jobs/{job['id']}/")["state"] == "done"
 
 
 def test_two_managers_cannot_both_step_down(project):
