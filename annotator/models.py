@@ -428,7 +428,7 @@ class SendBack(models.Model):
 
 
 class LoggedEdit(models.Model):
-    """An applied edit, with ids in place of layer and label names. Rows are only ever added."""
+    """An applied edit, with ids in place of layer and label names. Only an erasure changes one."""
 
     set = models.ForeignKey(StoredSet, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=100)

@@ -59,15 +59,16 @@ def people(number: int) -> str:
 
 def what_it_adds_up_to(project: Project, *, is_drawn: bool) -> tuple[str, list[str]]:
     """A plain account of the settings, and warnings. The lots may be still to draw."""
-    counts = project_documents(project).aggregate(
+    # Without those for trying workers, as progress counts them.
+    ordinary = project_documents(project).filter(purpose="")
+    counts = ordinary.aggregate(
         all=Count("pk"),
-        ordinary=Count("pk", filter=Q(purpose="")),
         twice=Count("pk", filter=Q(doubled=True)),
         open=Count("pk", filter=Q(filled__lt=project.overlap)),
         in_dispute=Count("pk", filter=Q(disputed=True)),
     )
     total, overlap = counts["all"], project.overlap
-    share = round(counts["ordinary"] * project.doubled_percent / 100)
+    share = round(total * project.doubled_percent / 100)
     doubled = counts["twice"] if is_drawn else share
     sentences = [_amounts(project, total, doubled)]
     most = overlap + bool(project.doubled_percent)

@@ -14,6 +14,7 @@ def doubled():
 
 def test_the_page_says_what_the_settings_add_up_to_before_and_after_saving(sixty, admin):
     url = f"/projects/{sixty}/sharing/"
+    admin.imports(sixty, [{"text": "For trying workers.", "meta": {"check": True}}])
     assert "60 documents go to 2 people: 120 annotation sets in all" in admin.get(url).text
     total = "45 documents go to 1 person, and 15 drawn by lot to 2: 75 annotation sets in all"
     assert total in admin.post(url, FORM, headers={"HX-Request": "true"}).text

@@ -156,7 +156,7 @@ def test_a_label_is_not_removed_from_under_an_aggregate_that_has_just_come(first
     revision = replacement(project, msgspec.structs.replace(project.scheme, layers=tuple(layers)))
     store(first, labels={"quality": ["low"]})
     with pytest.raises(Refused):
-        revision.save()
+        revision.save(None)
 
 
 @pytest.mark.parametrize("has_set", [False, True])
