@@ -105,9 +105,11 @@ def write_row(row: Row, *columns: str) -> Row:
     sql, fields = _insert(type(row)) if is_new else _update(type(row), columns)
     values = [one.get_db_prep_save(one.pre_save(row, is_new), connection) for one in fields]
     with prepared_cursor() as cursor:
-        cursor.execute(sql, values)
+        # SQLite has no RETURNING before version 3.35, and needs none.
+        is_asked = is_new and connection.vendor != "sqlite"
+        cursor.execute(f"{sql} RETURNING id" if is_asked else sql, values)
         if is_new:
-            [row.pk] = cursor.fetchone()
+            row.pk = cursor.fetchone()[0] if is_asked else cursor.lastrowid
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return row
 
@@ -116,7 +118,7 @@ def write_row(row: Row, *columns: str) -> Row:
 def _insert(table: type[Model]) -> tuple[str, list[Any]]:
     fields = [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
     names, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
-    return f'INSERT INTO "{table._meta.db_table}" ({names}) VALUES ({places}) RETURNING id', fields
+    return f'INSERT INTO "{table._meta.db_table}" ({names}) VALUES ({places})', fields
 
 
 @cache

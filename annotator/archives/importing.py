@@ -9,7 +9,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
+from django.db import connection, transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from msgspec.structs import asdict
@@ -20,6 +20,7 @@ from annotator.archives.people import Namesake, confirmed, new_names
 from annotator.archives.reading import Archive, open_archive
 from annotator.archives.restoring import Restoring
 from annotator.corpus.authors import parse_author
+from annotator.corpus.errors import InputError
 from annotator.imports.uploads import store_upload
 from annotator.jobs.running import Run, start_job
 from annotator.models import Author, Deletion, Guidelines, Job, Project, Role, Round, User
@@ -90,6 +91,10 @@ def start_import(held: Job, name: str, people: Collection[str]) -> Job:
 
 
 def import_archive(run: Run, importer: int, name: str, people: list[str]) -> None:
+    if not connection.features.can_return_rows_from_bulk_insert:
+        raise InputError(
+            "importing an archive needs SQLite 3.35 or later, and the server's is older"
+        )
     user = User.objects.get(pk=importer)
     with opened(run.job) as archive:
         header = archive.header

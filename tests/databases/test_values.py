@@ -10,14 +10,15 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotator.documents.inserting import insert_rows
 from annotator.jobs.worker import keep_house
 from annotator.models import FileChunk, Job, Project, StoredDocument
 from annotator.storage.files import CHUNK_BYTES, DatabaseStorage
-from tests.postgres import only_on_postgres
-from tests.web.conftest import LAYERS, span
+from tests.postgres import only_on_postgres, only_on_sqlite
+from tests.web.conftest import LAYERS, run_jobs, span, upload
 
 AWKWARD = ["", "\0", "\0\0", "\0\1", "\1", "\1\1", "\1\2", "\2", "a\0b", "\\u0000", "\\\0", "\\N"]
 AWKWARD += ["Zebra", "apple", "Émile", "_x", "a b", "ab", "'%s\t\n", "😀", "x" * 3000]
@@ -105,6 +106,19 @@ def test_a_file_that_a_crash_left_without_a_job_goes_after_a_day(admin, project,
     keep_house()
     assert not any(map(default_storage.exists, orphans))
     assert default_storage.exists(str(Job.objects.latest("pk").file))
+
+
+@only_on_sqlite
+def test_sqlite_before_3_35_takes_work_and_refuses_archives(admin, ana, project, monkeypatch):
+    monkeypatch.setattr(connection.features, "can_return_columns_from_insert", False)
+    with CaptureQueriesContext(connection) as queries:
+        ana.label(project, span(0, 3, "PER"))
+        assert {"RETURNING" in one["sql"] for one in queries if "INSERT" in one["sql"]} == {False}
+    job = admin.done(admin.call(f"projects/{project}/archive/"))
+    file = upload(admin.get(f"/api/v1/jobs/{job['id']}/download/").getvalue(), "news.zip")
+    admin.post("/api/v1/archives/", {"file": file})
+    run_jobs()
+    assert "SQLite 3.35" in Job.objects.latest("pk").error
 
 
 @only_on_postgres

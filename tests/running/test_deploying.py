@@ -46,4 +46,4 @@ def test_only_what_came_by_tls_is_served(tmp_path):
 def test_every_setting_is_documented():
     source = "".join(one.read_text() for one in (ROOT / "spanwise").rglob("*.py"))
     listed = re.findall(r"^\| `([A-Z_]+)` \|", (ROOT / "docs/running.md").read_text(), re.M)
-    assert set(re.findall(r'"(SPANWISE_[A-Z_]+|DATABASE_URL)"', source)) == set(listed)
+    assert sorted(set(re.findall(r'"(SPANWISE_[A-Z_]+|DATABASE_URL)"', source))) == sorted(listed)
