@@ -1,5 +1,6 @@
 """Commands that back a site up, restore it, and move it to PostgreSQL."""
 
+import shutil
 from pathlib import Path
 
 import click
@@ -62,6 +63,7 @@ def move(overwrite: bool) -> None:
         from spanwise.database import sqlite_settings
         from spanwise.keeping.backups import kept_path
         from spanwise.keeping.restoring import settle
+        from spanwise.starting import share_secret_key
 
         if connection.vendor == "sqlite":
             raise InputError("set DATABASE_URL to the PostgreSQL database that it is to move to")
@@ -70,8 +72,12 @@ def move(overwrite: bool) -> None:
             raise InputError("there is no SQLite site here: check SPANWISE_DATA", str(file))
         settle(file)
         _restore(file, overwrite)
+        # Now, or another machine might start first, and bring its own.
+        share_secret_key()
         # Or a start without DATABASE_URL would let people work on a copy that has been left behind.
-        kept = file.replace(kept_path("moved"))
+        kept = shutil.move(file, kept_path("moved"))
+        # They are in the database now, where they will expire.
+        shutil.rmtree(settings.MEDIA_ROOT, ignore_errors=True)
     click.echo(f"The SQLite database is now {kept}. Keep DATABASE_URL set from here on.")
 
 

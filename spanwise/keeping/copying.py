@@ -12,6 +12,7 @@ from django.db.models import Model
 from django.db.utils import ConnectionHandler
 
 from spanwise.database import sqlite_settings
+from spanwise.keeping.counters import count_on_from, last_ids
 
 # Few, since a row may be a long document or a model.
 ROWS_AT_ONCE = 100
@@ -57,3 +58,4 @@ def copy_rows(tables: list[type[Model]], source: Any, target: Any) -> None:
             )
             while some := list(islice(rows, ROWS_AT_ONCE)):
                 cursor.executemany(sql, some)
+    count_on_from(last_ids(source), target)

@@ -3,25 +3,28 @@
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from annotator.corpus.errors import InputError
-from annotator.models import Job, Project, User
+from annotator.models import Job, Project, StoredDocument, User
 from spanwise.database import database_name
 from spanwise.keeping.backups import draft_in, kept_path, publish, write_backup
 from spanwise.keeping.copying import as_default, copy_rows, sqlite_file, tables_of
+from spanwise.keeping.counters import count_on_from, last_ids, migrate
 from spanwise.keeping.upgrading import refuse_newer, upgrade
 
 _RUNNING = "the site is running: stop every `spanwise serve` and `spanwise worker` first"
+# Browsers may hold unsent edits to documents that are newer than the backup. No others get those.
+_DOCUMENT_IDS_PASSED_OVER = 1_000_000
 
 
 def restore(backup: Path, *, overwrite: bool) -> Path | None:
@@ -34,7 +37,6 @@ def restore(backup: Path, *, overwrite: bool) -> Path | None:
     with _readied(backup) as ready:
         kept = kept_path("replaced") if is_in_use else None
         (_swap_file if site.vendor == "sqlite" else _fill_postgres)(site, ready, kept)
-    _drop_missing_files()
     return kept
 
 
@@ -80,17 +82,29 @@ def _readied(backup: Path) -> Iterator[Path]:
             if ("annotator", "0001_initial") not in executor.loader.applied_migrations:
                 raise InputError("this is not a backup of Spanwise", str(backup))
             refuse_newer(executor, str(backup))
-            call_command("migrate", verbosity=0)
+            migrate()
+            _drop_missing_files()
+            documents = StoredDocument._meta.db_table
+            last = last_ids(copy).get(documents, 0)
+            count_on_from({documents: last + _DOCUMENT_IDS_PASSED_OVER}, copy)
         yield draft
 
 
 def _swap_file(site: Any, ready: Path, kept: Path | None) -> None:
     path = site.settings_dict["NAME"]
+    # It may be damaged.
+    with suppress(DatabaseError), sqlite_file(ready) as copy:
+        count_on_from(last_ids(site), copy)
     site.close()
     settle(path)
-    for suffix in ("", "-wal", "-shm"):
-        if (part := Path(f"{path}{suffix}")).exists():
-            part.replace(f"{kept}{suffix}") if kept else part.unlink()
+    # The old file stays in place until the last step, so a crash never leaves an empty site.
+    for suffix in ("", "-wal"):
+        if kept and (part := Path(f"{path}{suffix}")).exists():
+            with draft_in(kept.parent) as draft:
+                shutil.copyfile(part, draft)
+                publish(draft, Path(f"{kept}{suffix}"))
+    for suffix in ("-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
     publish(ready, path)
 
 
@@ -110,15 +124,20 @@ def _fill_postgres(site: Any, ready: Path, kept: Path | None) -> None:
         for sql in site.ops.sql_flush(no_style(), [one._meta.db_table for one in tables]):
             cursor.execute(sql)
         copy_rows(tables, source, site)
-        for sql in site.ops.sequence_reset_sql(no_style(), tables):
-            cursor.execute(sql)
+        for job in Job.objects.exclude(file=""):
+            with _on_disk().open(str(job.file)) as file:
+                default_storage.save(str(job.file), file)
     cursor.execute("ANALYZE")
 
 
+def _on_disk() -> FileSystemStorage:
+    """Where a SQLite site has its uploads and exports. They are not in a backup."""
+    return FileSystemStorage(settings.MEDIA_ROOT)
+
+
 def _drop_missing_files() -> None:
-    """Uploads and exports are not in a backup."""
     for job in Job.objects.exclude(file=""):
-        if not job.file.storage.exists(job.file.name or ""):
+        if not _on_disk().exists(str(job.file)):
             why = "The site was restored from a backup, without this file. Upload it again."
             own = Job.objects.filter(pk=job.pk)
             own.filter(state__in=Job.ACTIVE).update(state=Job.State.FAILED, error=why)

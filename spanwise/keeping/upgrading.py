@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -10,6 +9,7 @@ from annotator.corpus.errors import InputError
 from spanwise import __version__
 from spanwise.database import database_name
 from spanwise.keeping.backups import kept_path, write_backup
+from spanwise.keeping.counters import migrate
 
 
 def refuse_newer(executor: MigrationExecutor, place: str) -> None:
@@ -33,5 +33,5 @@ def upgrade() -> Path | None:
     if connection.vendor == "sqlite" and executor.loader.applied_migrations:
         backup = kept_path(f"before-{__version__}")
         write_backup(backup)
-    call_command("migrate", verbosity=0)
+    migrate()
     return backup

@@ -33,7 +33,7 @@ def comparable(seen):
     return seen | {"export": list(map(json.loads, seen["export"])), "files": files}
 
 
-@pytest.mark.parametrize("version", ["0.2.0", "0.3.0"])
+@pytest.mark.parametrize("version", [pytest.param("0.2.0", marks=only_on_sqlite), "0.3.0"])
 def test_a_released_site_holds_all_that_it_did(tmp_path, version):
     then = comparable(json.loads((RELEASED / f"{version}.json").read_text(encoding="utf-8")))
     with released_site(tmp_path, version) as site:
@@ -47,13 +47,16 @@ def test_a_released_site_holds_all_that_it_did(tmp_path, version):
 def test_an_upgrade_keeps_the_old_database_and_works_out_what_is_new(tmp_path):
     site = released_site(tmp_path, "0.3.0")
     everything = "SELECT * FROM annotator_answer, annotator_project"
-    before = rows(tmp_path / "data/spanwise.sqlite3", everything)
+    now = tmp_path / "data/spanwise.sqlite3"
+    before = rows(now, everything)
+    documents = "WHERE name = 'annotator_storeddocument'"
+    rows(now, f"UPDATE sqlite_sequence SET seq = 500 {documents}")
     for _ in range(2):
         site.run("token", "admin")
     [backup] = (tmp_path / "data/backups").iterdir()
     assert rows(backup, everything) == before
+    assert rows(now, f"SELECT seq FROM sqlite_sequence {documents}") == [(500,)]
 
-    now = tmp_path / "data/spanwise.sqlite3"
     assert rows(now, "SELECT name FROM annotator_storeddocument WHERE purpose='check'") == [("d5",)]
     waited = "(julianday(finished_at) - julianday(opened_at)) * 86400"
     timed = rows(now, f"SELECT active_seconds, {waited} FROM annotator_storedset WHERE {waited}")
@@ -62,7 +65,7 @@ def test_an_upgrade_keeps_the_old_database_and_works_out_what_is_new(tmp_path):
 
 
 def rows(path, sql):
-    with closing(sqlite3.connect(path)) as database:
+    with closing(sqlite3.connect(path)) as database, database:
         return database.execute(sql).fetchall()
 
 
