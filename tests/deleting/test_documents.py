@@ -73,6 +73,27 @@ def test_the_claim_of_someone_removed_meanwhile_goes_to_others(admin, ana, ben, 
     assert StoredSet.objects.get(author__name="ben").expired
 
 
+def test_the_claim_of_someone_excluded_meanwhile_is_let_go(admin, ben, project):
+    ben.next(project)
+    deletion = delete(admin, project)
+    path = f"/api/v1/projects/{project}/authors/{Author.objects.get(name='ben').pk}/"
+    ok(admin.patch(path, {"excluded": True}, content_type="application/json"))
+    restore(admin, deletion)
+    assert StoredSet.objects.get(author__name="ben").expired
+    assert StoredDocument.objects.get(name="d1").claims == 0
+
+
+def test_a_document_belongs_to_the_deletion_that_reached_it_first(admin, project, monkeypatch):
+    monkeypatch.setattr(actions, "REQUEST_SECONDS", 0)
+    monkeypatch.setattr(moving, "DOCUMENTS_PER_QUERY", 1)
+    slow, quick = delete(admin, project), delete(admin, project, "name=d3")
+    advancing.carry_on()
+    purge(admin, slow)
+    restore(admin, quick)
+    advancing.carry_on()
+    assert names(admin, project) == ["d3"]
+
+
 def test_a_bookmark_does_not_pass_over_what_is_restored(admin, ana, project, monkeypatch):
     monkeypatch.setattr(pool, "BOOKMARK_FROM", 0)
     deletion = delete(admin, project, "name=d1")

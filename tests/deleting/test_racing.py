@@ -11,8 +11,7 @@ PEOPLE = ["ana", "ben", "cy"]
 
 
 def test_every_confirmed_save_comes_back_and_no_other(tmp_path):
-    with Site(tmp_path) as site:
-        site.worker()
+    with Site(tmp_path) as site, site.worker():
         documents = [{"text": f"Ada {n}."} for n in range(600)]
         project = site.project(documents, presets=["entities"], annotators=PEOPLE)
         admin, is_over = site.api("admin"), Event()

@@ -13,6 +13,8 @@ def standing(admin, link):
 def test_an_item_in_hand_counts_and_credit_outlasts_the_purge(admin):
     link = study(admin)
     visitor = Visitor().join(link)
+    comment = {"key": "k", "op": "comment", "id": "c", "text": "It says plain 0."}
+    ok(visitor.call(f"items/{visitor.next()['id']}/edits/", edits=[comment]))
     visitor.do()
     item = visitor.next()
     deletions = [delete(admin, link.project_id, f"name=doc-{n}") for n in (0, 1)]

@@ -18,7 +18,9 @@ from uuid import uuid4
 
 import psutil
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 
+from spanwise.database import postgres_settings
 from spanwise.server import THREADS_PER_PROCESS
 from tests.postgres import ON_POSTGRES, free_port, new_database, only_on_postgres, query
 from tests.site import PASSWORD, SPANWISE, Api, Site, wait_for
@@ -163,20 +165,26 @@ def test_jobs_wait_for_a_worker_of_their_queue(tmp_path):
         assert admin.get(f"jobs/{upload['id']}/")["state"] == "queued"
 
 
-@only_on_postgres
 @pytest.mark.parametrize(
-    ("url", "said"),
+    "url",
     [
-        ("mysql://ana:hunter2@127.0.0.1/site", "DATABASE_URL must look like"),
-        ("postgresql://ana:hunter2@127.0.0.1", "DATABASE_URL must look like"),
-        ("postgresql://ana:a@hunter2@127.0.0.1/site", "DATABASE_URL must look like"),
-        ("postgresql://ana:hunter2/a@127.0.0.1/site", "DATABASE_URL must look like"),
-        ("postgresql://ana:hunter2%@127.0.0.1/site", "DATABASE_URL must look like"),
-        ("postgresql://ana:hunter2@127.0.0.1:{port}/site", "'site' at 127.0.0.1.*refused"),
+        "mysql://ana:hunter2@127.0.0.1/site",
+        "postgresql://ana:hunter2@127.0.0.1",
+        "postgresql://ana:a@hunter2@127.0.0.1/site",
+        "postgresql://ana:hunter2/a@127.0.0.1/site",
+        "postgresql://ana:hunter2%@127.0.0.1/site",
     ],
 )
-def test_a_bad_url_gets_one_line_without_its_password(tmp_path, url, said):
-    assert re.fullmatch(f"Error: .*{said}.*\n", refusal(tmp_path, url.format(port=free_port())))
+def test_a_bad_url_is_refused_without_its_password(url):
+    with pytest.raises(ImproperlyConfigured, match="DATABASE_URL must look like") as refused:
+        postgres_settings(url)
+    assert "hunter2" not in str(refused.value)
+
+
+@only_on_postgres
+def test_a_server_that_is_away_gets_one_line(tmp_path):
+    said = refusal(tmp_path, f"postgresql://ana:hunter2@127.0.0.1:{free_port()}/site")
+    assert re.fullmatch("Error: .*'site' at 127.0.0.1.*refused.*\n", said)
 
 
 @only_on_postgres

@@ -38,6 +38,7 @@ def deactivate():
 def test_a_session_ends(ana, ben, spoil):
     assert is_known(ana)
     spoil(ana.session.session_key)
+    assert ana.get("/account/").status_code == 302
     assert not is_known(ana)
 
 
