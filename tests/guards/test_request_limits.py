@@ -2,11 +2,15 @@
 
 import pytest
 
+from analysis.learners.rules.model import Rules, RulesModel
+from analysis.learners.rules.rule import Rule
 from annotator.corpus.limits import MAX_GUIDELINES_LENGTH
+from annotator.corpus.scheme import parse_scheme
 from annotator.projects.guidelines import as_html
 from tests.guards.capping import capped
+from tests.learners.documents import spaced
 from tests.postgres import only_on_sqlite
-from tests.web.conftest import admin, ana, ben, cleo, project, span, upload  # noqa: F401
+from tests.web.conftest import LAYERS, admin, ana, ben, cleo, project, span, upload  # noqa: F401
 from tests.web.walking import FORM_TYPE
 
 
@@ -96,6 +100,21 @@ def test_a_request_past_a_limit_is_refused(admin, project):  # noqa: F811
         return "all refused"
 
     assert capped(send_all) == "all refused"
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "says"),
+    [
+        ([Rule("PER", "regex", "a")] * 201, "a", "1 to 200 rules"),
+        ([Rule("PER", "regex", "(a|aa)+$")], "a" * 100 + "!", "ran away"),
+    ],
+    ids=["many", "slow"],
+)
+def test_rules_past_a_limit_are_stopped(rules, text, says):
+    entity, document = parse_scheme(LAYERS).layer("entity"), spaced(text)
+    assert says in capped(
+        lambda: RulesModel(entity, Rules(rules), frozenset()).predict([document], "model:m")
+    )
 
 
 def filled(start, unit):
