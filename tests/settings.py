@@ -21,3 +21,6 @@ from spanwise.settings import *  # noqa: E402, F403
 del os.environ["DATABASE_URL"]
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if not ON_POSTGRES:
+    # pytest-django assumes this only of Django's own backend.
+    DATABASES["default"]["TEST"] = {"NAME": ":memory:"}  # noqa: F405
