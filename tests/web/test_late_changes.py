@@ -24,9 +24,9 @@ def test_an_edit_follows_tokens_that_were_merged_while_it_waited(admin, start, m
 
     def after_a_merge(row, author):
         make(admin, document, MERGE)
-        return import_string("annotator.work.locking.locked_set")(row, author)
+        return import_string("annotator.work.locking.set_to_edit")(row, author)
 
-    monkeypatch.setattr("annotator.work.saving.locked_set", after_a_merge)
+    monkeypatch.setattr("annotator.work.saving.set_to_edit", after_a_merge)
     admin.edit(document, tag(2, "NNP", tokens_version=0))
     assert admin.work(document)["tags"]["pos"] == [None, "NNP", *[None] * 5]
 
