@@ -24,7 +24,6 @@ from annotator.documents.rows import comments_column, keep_tokens, to_row
 from annotator.formats.scratch import Shelf
 from annotator.formats.selection import state_of
 from annotator.jobs.running import Run
-from annotator.jobs.statistics import note_new_documents
 from annotator.models import Answer, Author, Row, StoredDocument, StoredSet, User
 from annotator.projects.actions import save_scheme
 from annotator.signals import places_changed, work_arrived
@@ -86,7 +85,6 @@ class Staging:
     def add(self, documents: Iterable[Document]) -> None:
         for chunk in chunks(documents):
             self._add_chunk(chunk)
-        note_new_documents(self.new_documents)
         if self.new_documents:
             draw_lots(self.run.project, self.run.job)
 

@@ -16,7 +16,7 @@ from django.utils.text import capfirst
 from django_tasks import task
 
 from annotator.corpus.errors import InputError
-from annotator.jobs.statistics import refresh_statistics
+from annotator.jobs.statistics import refresh_statistics, renew_statistics
 from annotator.models import Answer, Author, Job, Project, StoredDocument, StoredSet
 from annotator.outages import AWAY, LOCKED, NO_ROOM, outage_behind
 from annotator.transactions import hold_places, hold_project, share_project
@@ -44,6 +44,7 @@ class Run:
         self.project = job.project
         # Closed when the attempt ends.
         self.resources = ExitStack()
+        self._chunks_staged = 0
 
     def row(self) -> QuerySet[Job]:
         """The job's row, for as long as this attempt is the one that counts."""
@@ -79,6 +80,9 @@ class Run:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """A transaction that happens only if the job is still ours. It holds the project."""
+        if self._chunks_staged > 1 and not self.job.background:
+            self._chunks_staged = 0
+            renew_statistics()
         with transaction.atomic():
             hold_project(self.project.pk)
             self.update()
@@ -91,6 +95,7 @@ class Run:
             share_project(self.project.pk)
             self.update()
             yield
+        self._chunks_staged += 1
         refresh_statistics()
 
     def finish(self, summary: str, notes: Mapping[str, int], **result: Any) -> None:

@@ -5,7 +5,7 @@ Left to itself it looks once a minute, and meanwhile plans for a large table as 
 
 from django.db import connection
 
-from annotator.models import Answer, LoggedEdit, StoredDocument, StoredSet
+from annotator.models import Answer, Author, LoggedEdit, StoredDocument, StoredSet
 from annotator.transactions import on_postgres
 
 _TABLES = [one._meta.db_table for one in (StoredDocument, StoredSet, Answer, LoggedEdit)]
@@ -15,15 +15,22 @@ _GROWN = """
     AND pg_relation_size(oid) / current_setting('block_size')::int > relpages * 1.5 + 100
 """
 
-# Planned for as if it had none, a project with so many documents would be sorted for each "next".
-_MANY_DOCUMENTS = 1000
 
-
-def note_new_documents(count: int) -> None:
-    """However small a share of the table they are, they may be all of their project."""
-    if on_postgres() and count >= _MANY_DOCUMENTS:
+def ask_for_fresh_statistics() -> None:
+    """By default PostgreSQL looks again only once a tenth of a table has changed."""
+    if on_postgres():
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {StoredDocument._meta.db_table}")
+            for table in (*_TABLES, Author._meta.db_table):
+                cursor.execute(f"ALTER TABLE {table} SET (autovacuum_analyze_scale_factor = 0)")
+
+
+def renew_statistics() -> None:
+    """However small a share of their tables new rows are, they may be all of a project's or an
+    author's. Planned for as if they were one, they would be passed over once for each other row.
+    """
+    if on_postgres():
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(_TABLES)}, {Author._meta.db_table}")
 
 
 def refresh_statistics() -> None:

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from django.apps import apps
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from annotator.corpus.errors import InputError
+from annotator.jobs.statistics import ask_for_fresh_statistics
 from spanwise import __version__
 from spanwise.database import database_name
 from spanwise.keeping.backups import kept_path, write_backup
@@ -29,9 +31,24 @@ def upgrade() -> Path | None:
     refuse_newer(executor, database_name(connection.settings_dict))
     if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
         return None
+    if not executor.loader.applied_migrations:
+        _create_tables(executor)
+        return None
     backup = None
-    if connection.vendor == "sqlite" and executor.loader.applied_migrations:
+    if connection.vendor == "sqlite":
         backup = kept_path(f"before-{__version__}")
         write_backup(backup)
     migrate()
     return backup
+
+
+def _create_tables(executor: MigrationExecutor) -> None:
+    """Replaying every migration takes seconds, and none puts a row in an empty database."""
+    executor.recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for table in apps.get_models():
+            if not table._meta.proxy:
+                editor.create_model(table)
+        for app, name in executor.loader.disk_migrations:
+            executor.recorder.record_applied(app, name)
+    ask_for_fresh_statistics()

@@ -12,6 +12,7 @@ def try_call(page, operation):
 def test_a_call_is_tried_from_the_reference_with_no_outside_request(site, open_as):
     page, asked = open_as("admin"), []
     page.on("request", lambda request: asked.append(request.url))
+    page.goto("/")
     page.get_by_role("link", name="admin").click()
     page.get_by_label("What it is for").fill("Trial")
     page.get_by_role("button", name="Make a token").click()

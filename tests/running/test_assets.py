@@ -13,7 +13,7 @@ import tree_sitter_javascript
 from tree_sitter import Language, Parser
 
 from spanwise import assets
-from spanwise.assets import EDITOR_ENTRY, joined_modules
+from spanwise.assets import joined_modules
 from tests.site import PASSWORD, Site
 
 CHECKOUT = Path(__file__).parents[2]

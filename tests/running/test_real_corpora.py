@@ -9,6 +9,7 @@ import krippendorff
 import numpy as np
 import pytest
 
+from tests.postgres import query
 from tests.shared import shared
 from tests.site import Site
 
@@ -25,6 +26,9 @@ def admin(data, tmp_path_factory):
 
 
 def project_of(admin, presets, *files):
+    if admin.site.database:
+        # With statistics from before a project existed, scoring it would take minutes.
+        query(admin.site.database, "ANALYZE")
     project = admin.site.project(presets=presets)
     for file in files:
         admin.upload(project, file.name, file.read_bytes())

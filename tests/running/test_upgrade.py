@@ -63,6 +63,20 @@ def test_an_upgrade_keeps_the_old_database_and_works_out_what_is_new(tmp_path):
     assert timed
     assert all(active == pytest.approx(whole, abs=0.002) for active, whole in timed)
 
+    Site(tmp_path / "new").run("user", "ana", "--password-stdin", input="a password")
+    assert tables(tmp_path / "new/data/spanwise.sqlite3") == tables(now)
+
+
+def tables(path):
+    """A new database is made from the models, and not by the migrations."""
+    each = "FROM sqlite_master t, pragma_{}(t.name) c"
+    columns = f'SELECT t.name, c.name, c.type, "notnull", pk {each.format("table_xinfo")}'
+    keys = f'SELECT t.name, "from", "table" {each.format("foreign_key_list")}'
+    indexed = "(SELECT group_concat(name) FROM pragma_index_info(c.name))"
+    indexes = f'SELECT t.name, "unique", partial, {indexed} {each.format("index_list")}'
+    applied = "SELECT app, name FROM django_migrations"
+    return [sorted(rows(path, sql), key=str) for sql in (columns, keys, indexes, applied)]
+
 
 def rows(path, sql):
     with closing(sqlite3.connect(path)) as database, database:

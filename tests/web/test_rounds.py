@@ -39,7 +39,9 @@ def test_the_page_counts_first_and_says_why_it_refuses(project, admin, ana, cleo
     assert "Nobody has finished a document that" in admin.post(url, {"name": "Pilot"}).text
     ana.label(project), ana.label(project)
     assert "2 documents that someone has finished" in words(admin.get(url).text)
-    assert "Closed “Pilot”, with 2 documents" in admin.post(url, {"name": "Pilot"}, follow=True).text
+    assert (
+        "Closed “Pilot”, with 2 documents" in admin.post(url, {"name": "Pilot"}, follow=True).text
+    )
     ana.label(project)
     for name, cause in (("Pilot", "already a round"), (" ", "is empty"), ("a\0", "control")):
         assert cause in admin.post(url, {"name": name}).text
