@@ -62,7 +62,8 @@ class Prepared(_Statement[Row]):
 
     def count(self, *arguments: int | str) -> int:
         _, sql, parameters, *_ = self._compiled
-        with prepared_cursor() as cursor:
+        # Planned afresh: the best way to count up to a limit depends on whose rows they are.
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             sql = f"SELECT COUNT(*) FROM ({sql}) counted"
             cursor.execute(sql, self._filled(parameters, arguments))
             return int(cursor.fetchone()[0])

@@ -51,6 +51,11 @@ _add_place = PreparedUpdate(_document, claims=F("claims") + 1, moved_at=UnixTime
 
 
 @Prepared
+def _has_set(document_id: int, author_id: int) -> QuerySet[StoredSet]:
+    return _own(document_id, author_id).only("pk")
+
+
+@Prepared
 def _set(document_id: int, author_id: int) -> QuerySet[Any]:
     return _own(document_id, author_id).annotate(job_state=F("job__state"))
 
@@ -77,12 +82,14 @@ def locked_set(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
 @contextmanager
 def set_to_edit(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
     """As `locked_set`, but it waits for nobody else's work unless the set needs a place."""
-    with transaction.atomic():
-        share_project(author.project_id)
-        if _hold_unexpired(row.pk, author.pk):
-            _catch_up(row, author)
-            yield _held(row, author)
-            return
+    # Only a curator can be editing a document that they were not given.
+    if not author.curates or _has_set(row.pk, author.pk):
+        with transaction.atomic():
+            share_project(author.project_id)
+            if _hold_unexpired(row.pk, author.pk):
+                _catch_up(row, author)
+                yield _held(row, author)
+                return
     with locked_set(row, author) as stored:
         yield stored
 
