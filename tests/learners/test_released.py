@@ -1,4 +1,4 @@
-"""Model files that version 0.2.0 wrote, with what it predicted from them."""
+"""Model files that released versions wrote, with what they predicted from them."""
 
 from pathlib import Path
 
@@ -11,12 +11,21 @@ from annotator.corpus.document import AnnotationSet, Document
 RELEASED = Path(__file__).parent / "released"
 
 
-@pytest.mark.parametrize("name", ["tags", "spans"])
-def test_an_old_model_predicts_as_it_did(name):
-    then = msgspec.json.decode((RELEASED / "0.2.0-predictions.json").read_bytes())
-    model = load(str(RELEASED / f"0.2.0-{name}.model"))
+def marks(work):
+    spans = [(one.start, one.end, one.label) for each in work.spans.values() for one in each]
+    links = [
+        (one.source, one.target, one.label) for each in work.relations.values() for one in each
+    ]
+    return work.tags, work.labels, spans, links
+
+
+@pytest.mark.parametrize("file", sorted(path.name for path in RELEASED.glob("*.model")))
+def test_an_old_model_predicts_as_it_did(file):
+    version, _, name = file.removesuffix(".model").partition("-")
+    then = msgspec.json.decode((RELEASED / f"{version}-predictions.json").read_bytes())
+    model = load(str(RELEASED / file))
     expected = msgspec.convert(then[name], AnnotationSet)
     [found] = model.predict([Document(text=then["text"])], "m")
-    assert (found.tags, found.spans) == (expected.tags, expected.spans)
+    assert marks(found) == marks(expected)
     for layer, confidence in expected.confidence.items():
         assert found.confidence[layer] == pytest.approx(confidence, abs=0.06)

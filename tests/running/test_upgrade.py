@@ -33,12 +33,19 @@ def comparable(seen):
     return seen | {"export": list(map(json.loads, seen["export"])), "files": files}
 
 
-@pytest.mark.parametrize("version", [pytest.param("0.2.0", marks=only_on_sqlite), "0.3.0"])
+@pytest.mark.parametrize(
+    "version", [*(pytest.param(one, marks=only_on_sqlite) for one in ("0.2.0", "0.3.0")), "0.4.0"]
+)
 def test_a_released_site_holds_all_that_it_did(tmp_path, version):
     then = comparable(json.loads((RELEASED / f"{version}.json").read_text(encoding="utf-8")))
     with released_site(tmp_path, version) as site:
         admin = site.api("admin")
-        assert cut_to(comparable(observed(admin, 1)), then) == then
+        now = comparable(observed(admin, 1))
+        # A study by simulated workers.
+        if "crowd" in then:
+            workers = admin.get("projects/2/workers/")["results"]
+            now["crowd"] = {"export": admin.export(2), "workers": workers}
+        assert cut_to(now, then) == then
         assert admin.get("projects/1/suggestions/")["learns"] is False
         assert admin.get("projects/1/")["claim_minutes"] == 0
 

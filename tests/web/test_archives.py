@@ -250,6 +250,15 @@ def test_every_column_is_carried_or_listed_as_left_out(api, source):
             assert any(values), f"the project has no {name} in {table}, so nothing was compared"
 
 
+@pytest.mark.parametrize("version", ["0.3.0", "0.4.0"])
+def test_a_later_release_s_archive_imports_whole(api, version):
+    archive = (RELEASED / f"{version}.archive.zip").read_bytes()
+    project = imported(api["admin"], archive, *AS_THEMSELVES)["project"]
+    then = json.loads((RELEASED / f"{version}.json").read_text())
+    then.pop("crowd", None)
+    assert cut_to(observed(api["admin"], project), then) == then
+
+
 def test_the_archive_of_version_0_2_imports_whole(api, admin, archive):
     project = imported(api["admin"], archive, *AS_THEMSELVES)["project"]
     then = json.loads((RELEASED / "0.2.0.archive.json").read_text())
