@@ -17,7 +17,7 @@ import pytest
 
 ON_POSTGRES = os.environ.get("SPANWISE_TEST_DATABASE") == "postgres"
 only_on_postgres = pytest.mark.skipif(not ON_POSTGRES, reason="is about PostgreSQL")
-only_on_sqlite = pytest.mark.skipif(ON_POSTGRES, reason="is about SQLite")
+only_on_sqlite = pytest.mark.skipif(ON_POSTGRES, reason="is about SQLite, or about neither")
 # How the process that starts the shared cluster tells those that it starts.
 _SHARED = "SPANWISE_TEST_CLUSTER"
 

@@ -5,11 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.postgres import only_on_sqlite
 from tests.site import Site
 
 ROOT = Path(__file__).parents[2]
 
 
+@only_on_sqlite
 def test_the_script_in_the_guide_runs_on_the_standard_library(tmp_path):
     guide = (ROOT / "docs/api.md").read_text("utf-8")
     [script] = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)

@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 import psutil
 import pytest
 
+from tests.postgres import only_on_sqlite
 from tests.site import PASSWORD, Site
 
 LAYERS = [{"name": "entity", "kind": "span", "labels": ["PER"]}]
@@ -40,6 +41,7 @@ def test_only_the_one_address_is_open_and_the_data_is_private(site):
     assert (site.folder / "data").stat().st_mode & 0o077 == 0
 
 
+@only_on_sqlite
 def test_a_taken_port_gets_one_line(site, tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "spanwise", "serve", "--port", str(site.port)],
@@ -87,6 +89,7 @@ def test_edits_from_many_tabs_all_land_once_and_outlive_a_restart(site):
     assert stored["revision"] == len(stored["annotations"][0]["spans"]["entity"]) == 100
 
 
+@only_on_sqlite
 def test_one_public_address_serves_a_colleague_over_plain_http(tmp_path):
     public = "http://lab.example:8123"
     with Site(tmp_path, "--url", public) as site:
@@ -139,7 +142,7 @@ def test_the_demo_has_something_on_every_page_and_is_added_once(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGINT", pytest.param("SIGHUP", marks=only_on_sqlite)])
 def test_ctrl_c_or_closing_the_terminal_stops_every_process(tmp_path, request, name):
     # Tests that run under nohup would pass that on.
     before = signal.signal(signal.SIGHUP, signal.SIG_DFL)

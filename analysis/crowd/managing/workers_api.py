@@ -100,8 +100,9 @@ def _worker_json(one: Tally) -> WorkerJson:
         checks=one.checks,
         accuracy=one.accuracy,
         test_score=one.test_score,
-        seconds_an_item=one.seconds_an_item,
-        active_seconds=one.active_seconds,
+        # Their last digits depend on the order in which the database adds.
+        seconds_an_item=one.seconds_an_item and round(one.seconds_an_item, 2),
+        active_seconds=round(one.active_seconds, 2),
     )
 
 
