@@ -86,14 +86,14 @@ def annotating(site, people, pause, documents):
     project = site.project(texts, annotators=names, layers=LAYERS[1:2], live=True)
     saves, errors, stop = [], Counter(), Event()
 
-    def work(name, due):
+    def work(name, due, phase):
         person, open_id = Person(site, site.api(name).headers), None
         for n in count():
             # By the clock, so that a slow reply does not lighten the load.
             if stop.wait(due + n * pause - time.perf_counter()):
                 return
             try:
-                if open_id and n % SAVES_A_DOCUMENT == 0:
+                if open_id and n % SAVES_A_DOCUMENT == phase:
                     open_id = person.post(f"documents/{open_id}/finish/?next", {})[1]["next"]["id"]
                 open_id = open_id or person.post(f"projects/{project}/next/", {})[1]["id"]
                 saves.append((time.perf_counter(), person.save(open_id, span(n % 200))))
@@ -103,7 +103,11 @@ def annotating(site, people, pause, documents):
 
     with ThreadPoolExecutor(people) as pool:
         now = time.perf_counter()
-        working = [pool.submit(work, name, now + rng.uniform(0, pause)) for name in names]
+        # Each keeps their own time, for finishing as well as for saving.
+        working = [
+            pool.submit(work, name, now + rng.uniform(0, pause), rng.randrange(SAVES_A_DOCUMENT))
+            for name in names
+        ]
         try:
             yield saves, errors
         finally:
@@ -121,7 +125,7 @@ def summary(saves, since=0):
 def memory(site):
     root = psutil.Process(site.process.pid)
     processes = [root, *root.children(recursive=True)]
-    return round(sum(one.memory_full_info().pss for one in processes) / 2**20)
+    return [round(one.memory_full_info().pss / 2**20) for one in processes]
 
 
 def long(site, _):
@@ -144,11 +148,11 @@ def long(site, _):
 def steady(site, options):
     documents = options.people * (options.seconds // 30 + 2)
     with annotating(site, options.people, 3, documents) as (saves, errors):
-        sizes = []
         for _ in range(10):
+            began = time.perf_counter()
             time.sleep(options.seconds / 10)
-            sizes.append(memory(site))
-    print(f"{summary(saves)}; errors: {dict(errors)}\nMiB at each tenth of the time: {sizes}")
+            print(f"  {summary(saves, began)}; MiB by process: {memory(site)}", flush=True)
+    print(f"{summary(saves)}; errors: {dict(errors)}")
 
 
 def busy(site, options):
