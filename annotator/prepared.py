@@ -115,9 +115,14 @@ def write_row(row: Row, *columns: str) -> Row:
     return row
 
 
+def inserted_fields(table: type[Model]) -> list[Any]:
+    """Those that the database does not fill in itself."""
+    return [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
+
+
 @cache
 def _insert(table: type[Model]) -> tuple[str, list[Any]]:
-    fields = [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
+    fields = inserted_fields(table)
     names, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
     return f'INSERT INTO "{table._meta.db_table}" ({names}) VALUES ({places})', fields
 

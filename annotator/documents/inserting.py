@@ -6,12 +6,13 @@ from typing import Any
 from django.db import connection
 from django.db.models import JSONField, Model
 
+from annotator.prepared import inserted_fields
 from annotator.transactions import on_postgres
 
 
 def insert_rows(table: type[Model], rows: Sequence[Mapping[str, Any]]) -> None:
     """Each row has numbers, text, bytes or JSON by column name. Other columns get their default."""
-    fields = [one for one in table._meta.concrete_fields if not (one.primary_key or one.generated)]
+    fields = inserted_fields(table)
     columns = []
     for field in fields:
         default = field.get_db_prep_save(field.get_default(), connection)

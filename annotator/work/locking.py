@@ -13,7 +13,7 @@ from rest_framework.exceptions import APIException
 from annotator.corpus.document import AnnotationSet
 from annotator.corpus.packing import unpack_answer
 from annotator.corpus.scheme import Layer, Scheme
-from annotator.documents.rows import comments_from
+from annotator.documents.rows import comments_from, visible_set
 from annotator.models import Answer, Author, Job, StoredDocument, StoredSet, UnixTime
 from annotator.prepared import Prepared, PreparedUpdate, write_row
 from annotator.rest import Busy
@@ -51,11 +51,6 @@ _add_place = PreparedUpdate(_document, claims=F("claims") + 1, moved_at=UnixTime
 
 
 @Prepared
-def _has_set(document_id: int, author_id: int) -> QuerySet[StoredSet]:
-    return _own(document_id, author_id).only("pk")
-
-
-@Prepared
 def _set(document_id: int, author_id: int) -> QuerySet[Any]:
     return _own(document_id, author_id).annotate(job_state=F("job__state"))
 
@@ -83,7 +78,7 @@ def locked_set(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
 def set_to_edit(row: StoredDocument, author: Author) -> Iterator[StoredSet]:
     """As `locked_set`, but it waits for nobody else's work unless the set needs a place."""
     # Only a curator can be editing a document that they were not given.
-    if not author.curates or _has_set(row.pk, author.pk):
+    if not author.curates or visible_set(row.pk, author.pk):
         with transaction.atomic():
             share_project(author.project_id)
             if _hold_unexpired(row.pk, author.pk):

@@ -12,6 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from annotator.transactions import snapshot
 from spanwise.keeping.copying import as_default, copy_rows, sqlite_file, tables_of
 
 # A SQLite site has these in its data folder: the secret key, and a week's uploads and exports.
@@ -59,8 +60,7 @@ def write_backup(path: Path) -> None:
 
 
 def _copy_snapshot(site: Any, backup: Any) -> None:
-    with transaction.atomic():
-        site.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+    with snapshot():
         # The site may be older than this program, so its tables are those of its own migrations.
         applied = MigrationExecutor(site).loader.applied_migrations
         with as_default(backup):
